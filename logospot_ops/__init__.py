@@ -1,0 +1,1 @@
+"""Route incoming business mail by the sender's logo, as Apache Airflow tasks."""

@@ -1,0 +1,23 @@
+"""The entry point. Commands import what is heavy inside their functions, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from logospot_ops.cli.common import err
+from logospot_ops.errors import LogospotError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def logospot() -> None:
+    """Route incoming business mail by the sender's logo."""
+
+
+def main() -> None:
+    try:
+        app()
+    except LogospotError as error:
+        err.print(f"Error: {error}", style="red", soft_wrap=True)
+        sys.exit(1)

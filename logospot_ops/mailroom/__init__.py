@@ -1,0 +1,1 @@
+"""Settings, intake, the ledger, the decision and delivery."""

@@ -1,0 +1,45 @@
+"""What is known of a document, and what is decided from it."""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypedDict
+
+from logospot_ops.spotting.match import Match
+
+
+@dataclass(frozen=True)
+class SpottedPage:
+    number: int
+    width: int
+    height: int
+    blank: bool
+    matches: tuple[Match, ...]
+
+
+class Evidence(TypedDict, total=False):
+    """Why, as plain JSON. Phrases are quoted from the settings, never from the document."""
+
+    page: int
+    box: list[int]
+    """[x, y, width, height] of the logo or phrase, in pixels of the page image."""
+    logo: str
+    score: float
+    threshold: float
+    runner_up: str
+    runner_up_score: float
+    phrase: str
+    """The phrase that named the sender."""
+    rule: int
+    """The rule that chose the department, counted from 1."""
+    rule_phrase: str
+
+
+@dataclass(frozen=True)
+class Decision:
+    reason: str
+    """One plain sentence."""
+    department: str | None = None
+    """None sends the document to review."""
+    sender: str | None = None
+    guess: str | None = None
+    by: Literal["logo", "text"] | None = None
+    evidence: Evidence = field(default_factory=Evidence)

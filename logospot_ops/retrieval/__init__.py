@@ -1,0 +1,1 @@
+"""Segment, describe, search and group logos, enrolled or not."""

@@ -1,0 +1,1 @@
+"""From a page and a gallery to logo matches."""

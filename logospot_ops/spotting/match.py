@@ -1,0 +1,27 @@
+"""What a spotting method finds, and the interface that every method has."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from logospot_ops.documents.page import Box, Grey
+
+
+@dataclass(frozen=True)
+class Match:
+    sender: str
+    logo: str
+    """The logo's file name in the sender's folder."""
+    score: float
+    box: Box
+    """In pixels of the page image."""
+    angle: float = 0.0
+    """How far the logo is turned clockwise on the page, in degrees."""
+
+
+class Spotter(Protocol):
+    threshold: float
+    """T: the score from which a match counts."""
+
+    def spot(self, page: Grey) -> list[Match]:
+        """The page's few best matches, best first, those below T included. Threads may share a spotter."""
+        ...

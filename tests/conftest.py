@@ -1,0 +1,11 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("LOGOSPOT_DATA"):
+        pytest.skip("LOGOSPOT_DATA does not name a folder of real mail")
+    return Path(os.environ["LOGOSPOT_DATA"]).resolve()

@@ -4,6 +4,8 @@ from pydantic import PositiveFloat, PositiveInt
 
 from logospot_ops.toml_files import Table
 
+MEGABYTE = 1_000_000
+
 
 class Limits(Table):
     megabytes: PositiveFloat = 200
@@ -12,10 +14,14 @@ class Limits(Table):
     """Of one decoded image."""
     nesting: PositiveInt = 8
     """Messages and portfolios inside one another."""
+    parts: PositiveInt = 500
+    """Attachments of one message or portfolio, nested ones included."""
+    memory_megabytes: PositiveInt = 1500
+    """The address space of Poppler, Tesseract or the decoder."""
     seconds: PositiveFloat = 1800
     """For rendering the whole document, and again for reading its text."""
     page_seconds: PositiveFloat = 120
-    """For one call of Poppler or Tesseract."""
+    """For one page or one call of Poppler, Tesseract or the decoder."""
 
 
 DEFAULT_LIMITS = Limits()

@@ -6,6 +6,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, String
 
 from logospot_ops.documents.limits import Limits
 from logospot_ops.spotting.gallery import Phrase
+from logospot_ops.spotting.paper_settings import PaperSettings
 from logospot_ops.toml_files import Table
 
 
@@ -21,6 +22,7 @@ class Settings(Table):
     rules: tuple[Rule, ...] = ()
     method: Literal["default", "paper"] = "default"
     threshold: PositiveFloat | None = None
+    paper: PaperSettings = PaperSettings()
     languages: tuple[Annotated[str, StringConstraints(pattern=r"^[\w/]+$")], ...] = ("eng",)
     limits: Limits = Limits()
     settle_seconds: NonNegativeFloat = 30

@@ -15,7 +15,9 @@ class Match:
     box: Box
     """In pixels of the page image."""
     angle: float = 0.0
-    """How far the logo is turned clockwise on the page, in degrees."""
+    """How far the logo is turned clockwise on the page, in degrees, from 0 up to 360."""
+    plain: bool = False
+    """The logo is too plain to decide alone, however well it fits: a disc, a single letter."""
 
 
 class Spotter(Protocol):

@@ -1,0 +1,99 @@
+"""A whole mailroom with a morning's mail in its inbox."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from logospot_ops.demo import wording as says
+from logospot_ops.demo.letters import blank_page, fax_cover, joined, letter, scanned
+from logospot_ops.demo.logos import COMPANIES, UNKNOWN_SENDER, logo
+from logospot_ops.errors import SetupError
+
+SETTINGS = """\
+departments = ["accounts", "legal", "research"]
+settle_seconds = 0
+
+# The bank's mail goes to accounts, unless it is one of these.
+[[rules]]
+sender = "halvern-bank"
+phrases = ["notice of default"]
+department = "legal"
+"""
+DEPARTMENTS = {
+    "halvern-bank": "accounts",
+    "brightquay": "accounts",
+    "voltessa": "accounts",
+    "ashgrove-pike": "legal",
+    "zymora-labs": "research",
+    "torfell-institute": "research",
+}
+
+
+class Mail(NamedTuple):
+    name: str
+    place: str
+    data: bytes
+
+
+def make_demo(folder: Path) -> dict[str, str]:
+    """Write the mailroom. Returns where each file belongs: a department, review, quarantine or duplicates."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise SetupError(f"{folder} is in use. Name a new or empty folder for the demo.")
+    batch = _batch()
+    inbox = folder / "inbox"
+    inbox.mkdir(parents=True)
+    (folder / "mailroom.toml").write_text(SETTINGS)
+    for sender, department in DEPARTMENTS.items():
+        home, name = folder / "gallery" / sender, COMPANIES[sender].name
+        home.mkdir(parents=True)
+        logo(sender).save(home / "logo.png")
+        details = f'name = "{name}"\ndepartment = "{department}"\nphrases = ["{name}"]\n'
+        (home / "sender.toml").write_text(details)
+    # Mail is taken oldest first, so the order of arrival settles which copy is the duplicate.
+    for arrival, mail in enumerate(batch, int(inbox.stat().st_mtime) - len(batch)):
+        (inbox / mail.name).write_bytes(mail.data)
+        os.utime(inbox / mail.name, (arrival, arrival))
+    return {mail.name: mail.place for mail in batch}
+
+
+def _batch() -> list[Mail]:
+    shipping = _headed("brightquay", says.SHIPPING)
+    lease = joined(_headed("ashgrove-pike", says.LEASE), letter(addressee=(), **says.LEASE_CHANGES._asdict()))
+    duplex = joined(_headed("torfell-institute", says.SURVEY), blank_page())
+    fax = joined(fax_cover(), _headed("ashgrove-pike", says.TRADE_MARK))
+    return [
+        Mail("bank-charges.pdf", "accounts", _headed("halvern-bank", says.CHARGES)),
+        Mail("invoice-BQ-20418.pdf", "accounts", shipping),
+        Mail("electricity-bill.pdf", "accounts", _headed("voltessa", says.ELECTRICITY)),
+        Mail("lease-renewal.pdf", "legal", lease),
+        Mail("loan-77-4102.pdf", "legal", _headed("halvern-bank", says.DEFAULT)),
+        Mail("sample-results.pdf", "research", _headed("zymora-labs", says.ASSAY)),
+        Mail("scan-0001.pdf", "accounts", scanned(_headed("brightquay", says.STORAGE), skew=-1.2, seed=1)),
+        Mail("scan-0002.pdf", "research", scanned(duplex, bitonal=True, seed=2)),
+        Mail("scan-0003.pdf", "accounts", scanned(_headed("voltessa", says.GAS), skew=180.8, seed=3)),
+        Mail("scan-0004.jpg", "research", scanned(_headed("zymora-labs", says.TRIAL), seed=4, kind="JPEG")),
+        Mail("fax-0417.tif", "legal", scanned(fax, bitonal=True, seed=5, kind="TIFF")),
+        Mail("interest-rate.pdf", "accounts", _typed("halvern-bank", says.RATES)),
+        Mail("seminar.pdf", "research", _typed("torfell-institute", says.SEMINAR)),
+        Mail("scan-0005.pdf", "legal", scanned(_typed("ashgrove-pike", says.HEARING), seed=6)),
+        Mail("invoice-W-7731.pdf", "review", _headed(UNKNOWN_SENDER, says.PAPER)),
+        Mail("spring-catalogue.pdf", "review", _headed(UNKNOWN_SENDER, says.CATALOGUE)),
+        Mail("scan-0006.pdf", "review", scanned(_headed(UNKNOWN_SENDER, says.TONER), skew=-0.7, seed=7)),
+        Mail("parking.pdf", "review", letter(**says.NEIGHBOUR._asdict())),
+        Mail("invoice-BQ-20418_resent.pdf", "duplicates", shipping),
+        Mail("upload-cut-short.pdf", "quarantine", lease[: len(lease) // 3]),
+    ]
+
+
+def _headed(sender: str, wording: says.Wording) -> bytes:
+    """On the company's paper, where only the logo names it."""
+    company = COMPANIES[sender]
+    footer = f"Registered office: {', '.join(company.address)}"
+    return letter(
+        logo(sender), letterhead=company.address, date="3 March", footer=footer, **wording._asdict()
+    )
+
+
+def _typed(sender: str, wording: says.Wording) -> bytes:
+    """On plain paper, where only the text names it."""
+    return letter(letterhead=COMPANIES[sender].letterhead, date="2 March", **wording._asdict())

@@ -10,6 +10,8 @@ from rich.console import Console
 from rich.progress import track
 from rich.table import Table
 
+from logospot_ops.airflow.connections import open_mailroom as open_mailroom
+
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 MailroomArgument = Annotated[str, typer.Argument(metavar="MAILROOM", help="The folder with mailroom.toml.")]

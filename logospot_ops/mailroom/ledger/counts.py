@@ -1,0 +1,60 @@
+"""The counts that must always add up."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+
+from logospot_ops.mailroom.destinations import REVIEW
+from logospot_ops.mailroom.ledger.changes import IS_LIVE
+from logospot_ops.mailroom.ledger.database import Ledger
+from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, State
+
+
+@dataclass(frozen=True)
+class Counts:
+    received: int
+    routed: int
+    review: int
+    quarantined: int
+    duplicates: int
+    in_progress: int
+    departments: dict[str, int]
+    handled_by_hand: int
+    """Taken out of the review folder. They count as routed."""
+
+    @property
+    def reconciled(self) -> bool:
+        return (
+            self.received == self.routed + self.review + self.quarantined + self.duplicates + self.in_progress
+        )
+
+
+def count_documents(ledger: Ledger) -> Counts:
+    """Finished mail is counted by its delivered copies, so a missing or second copy breaks the sum."""
+    copies = select(func.count()).where(DeliveryRow.document_id == Document.id, IS_LIVE).scalar_subquery()
+    group = (Document.state, Document.outcome, Document.destination)
+    query = (
+        select(*group, func.count(), func.sum(copies))
+        .where(Document.state != State.UNPACKED)
+        .group_by(*group)
+    )
+    with ledger.session() as session:
+        rows = session.execute(query).all()
+    outcomes: Counter[str | None] = Counter()
+    routes: Counter[str] = Counter()
+    for state, outcome, destination, _, delivered in rows:
+        if state == State.DONE:
+            outcomes[outcome] += int(delivered)
+            if outcome == Outcome.ROUTED and destination:
+                routes[destination] += int(delivered)
+    return Counts(
+        received=sum(documents for *_, documents, _ in rows),
+        routed=outcomes[Outcome.ROUTED],
+        review=outcomes[Outcome.REVIEW],
+        quarantined=outcomes[Outcome.QUARANTINED],
+        duplicates=outcomes[Outcome.DUPLICATE],
+        in_progress=sum(documents for state, *_, documents, _ in rows if state != State.DONE),
+        handled_by_hand=routes.pop(REVIEW, 0),
+        departments=dict(sorted(routes.items())),
+    )

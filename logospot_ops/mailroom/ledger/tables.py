@@ -1,0 +1,149 @@
+"""The ledger's tables. A change here needs a migration in migrations/versions."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, Index, Text, TypeDecorator
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """Stored without a zone, since SQLite has none."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Base(DeclarativeBase):
+    type_annotation_map: ClassVar = {str: Text, datetime: UtcTime, dict[str, Any]: JSON(none_as_null=True)}
+
+
+class State(StrEnum):
+    """What a document waits for."""
+
+    RECEIVED = "received"
+    RASTERIZED = "rasterized"
+    NEEDS_TEXT = "needs_text"
+    DECIDED = "decided"
+    DONE = "done"
+    UNPACKED = "unpacked"
+    """A message or portfolio. Its parts are the documents, and only they are counted."""
+
+
+class Outcome(StrEnum):
+    ROUTED = "routed"
+    REVIEW = "review"
+    QUARANTINED = "quarantined"
+    DUPLICATE = "duplicate"
+
+
+class Document(Base):
+    __tablename__ = "documents"
+    __table_args__ = (Index("ix_documents_queue", "state", "outcome", "received_at"),)
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    source: Mapped[str]
+    """The path within the inbox, or the mailbox and UID."""
+    sha256: Mapped[str] = mapped_column(index=True)
+    size: Mapped[int] = mapped_column(BigInteger)
+    parent_id: Mapped[str | None] = mapped_column(ForeignKey("documents.id"), index=True)
+    """The message or portfolio that it came in."""
+    received_at: Mapped[datetime] = mapped_column(default=now, index=True)
+
+    state: Mapped[str] = mapped_column(default=State.RECEIVED)
+    strikes: Mapped[int] = mapped_column(default=0)
+    """How often its present step was begun and never ended."""
+    revision: Mapped[int] = mapped_column(default=0)
+    """How often it was delivered. A person's decision names the revision that they saw."""
+
+    outcome: Mapped[str | None]
+    destination: Mapped[str | None]
+    """A department or one of the trays."""
+    sender: Mapped[str | None]
+    guess: Mapped[str | None]
+    decided_by: Mapped[str | None]
+    """logo, text, person, or hand for a file that was taken out of the review folder."""
+    reason: Mapped[str | None]
+    evidence: Mapped[dict[str, Any] | None]
+    corrected: Mapped[bool] = mapped_column(default=False)
+    """Whether a person changed a route."""
+    fingerprint: Mapped[str | None]
+    """Of the gallery and settings under which its pages were searched."""
+
+    finished_at: Mapped[datetime | None]
+    purged_at: Mapped[datetime | None]
+
+
+class PageRow(Base):
+    __tablename__ = "pages"
+
+    document_id: Mapped[str] = mapped_column(ForeignKey("documents.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    width: Mapped[int]
+    height: Mapped[int]
+    unit_x: Mapped[float]
+    unit_y: Mapped[float]
+    """See Page.unit."""
+    survey: Mapped[dict[str, Any] | None]
+    """A SpottedPage, once the page was searched."""
+
+
+class Event(Base):
+    """A line of history."""
+
+    __tablename__ = "events"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    document_id: Mapped[str | None] = mapped_column(ForeignKey("documents.id"), index=True)
+    """None for a change to the gallery."""
+    at: Mapped[datetime] = mapped_column(default=now)
+    what: Mapped[str]
+    person: Mapped[str | None]
+    dag_id: Mapped[str | None]
+    run_id: Mapped[str | None] = mapped_column(index=True)
+
+
+class DeliveryRow(Base):
+    """A copy that is staged and, once `delivered_at` is set, under its final name."""
+
+    __tablename__ = "deliveries"
+    __table_args__ = (
+        Index("ix_deliveries_run", "run_id", "destination"),
+        Index("ix_deliveries_live", "document_id", "recalled_at", "delivered_at"),
+    )
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    document_id: Mapped[str] = mapped_column(ForeignKey("documents.id"))
+    destination: Mapped[str] = mapped_column(index=True)
+    name: Mapped[str]
+    original_name: Mapped[str | None]
+    """Of the message or portfolio beside it."""
+    details: Mapped[dict[str, Any]]
+    """The Delivery that users' tasks get. It never changes."""
+    dag_id: Mapped[str | None]
+    run_id: Mapped[str | None]
+    delivered_at: Mapped[datetime | None]
+    recalled_at: Mapped[datetime | None]
+
+
+class Acknowledgement(Base):
+    """How far one action got with one delivery."""
+
+    __tablename__ = "acknowledgements"
+
+    delivery_id: Mapped[str] = mapped_column(ForeignKey("deliveries.id"), primary_key=True)
+    action: Mapped[str] = mapped_column(primary_key=True)
+    state: Mapped[str]
+    """tried, done or recalled."""

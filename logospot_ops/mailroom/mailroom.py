@@ -1,0 +1,127 @@
+"""A mailroom's parts, each opened when first needed."""
+
+import difflib
+import hashlib
+import os
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from logospot_ops.errors import SetupError
+from logospot_ops.mailroom.destinations import TRAYS
+from logospot_ops.mailroom.ledger.database import Ledger, open_ledger, postgres_url, sqlite_url
+from logospot_ops.mailroom.settings import Settings
+from logospot_ops.mailroom.storage.archive import Archive
+from logospot_ops.mailroom.storage.files import PRIVATE_FOLDER, make_folder
+from logospot_ops.mailroom.storage.locations import Connections, Place, locate, no_connections
+from logospot_ops.mailroom.storage.pages import PageStore
+from logospot_ops.spotting.gallery import Gallery, load_gallery
+from logospot_ops.spotting.match import Spotter
+from logospot_ops.toml_files import parse_toml
+
+SETTINGS_FILE = "mailroom.toml"
+STATE_FOLDER = ".logospot"
+
+
+class Mailroom:
+    """The settings and gallery are read once, so open it anew for each task or request."""
+
+    def __init__(self, location: str | Path, connections: Connections = no_connections) -> None:
+        self._location = str(location)
+        self._connections = connections
+        self.root = locate(self._location, connections)
+        file = self.root / SETTINGS_FILE
+        try:
+            self.settings = parse_toml(Settings, file.read_bytes(), file)
+        except (FileNotFoundError, NotADirectoryError):
+            raise SetupError(
+                f"{file} is missing. Check the path, or create it with `logospot init`."
+            ) from None
+
+    @cached_property
+    def inbox(self) -> Place:
+        return self._locate(self.settings.storage.inbox)
+
+    @cached_property
+    def gallery_folder(self) -> Place:
+        return self._locate(self.settings.storage.gallery)
+
+    @cached_property
+    def archive(self) -> Archive:
+        return Archive(self._locate(self.settings.storage.archive))
+
+    @cached_property
+    def pages(self) -> PageStore:
+        return PageStore(self._locate(self.settings.storage.pages))
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        storage = self.settings.storage
+        if storage.ledger_conn_id:
+            return open_ledger(postgres_url(self._connections(storage.ledger_conn_id)))
+        file = self._locate(storage.ledger)
+        if not isinstance(file, Path):
+            raise SetupError("SQLite needs a local disk. Set ledger_conn_id or ledger under [storage].")
+        return open_ledger(sqlite_url(file))
+
+    @cached_property
+    def gallery(self) -> Gallery:
+        folder = self.gallery_folder
+        # On S3 an empty folder does not exist.
+        gallery = load_gallery(folder) if isinstance(folder, Path) or folder.exists() else Gallery({}, ())
+        for number, rule in enumerate(self.settings.rules, 1):
+            if rule.sender and rule.sender not in gallery.senders:
+                nearest = difflib.get_close_matches(rule.sender, gallery.senders, n=1)
+                hint = f"Did you mean {nearest[0]!r}?" if nearest else "Enroll the sender or remove the rule."
+                raise SetupError(
+                    f"Rule {number} in {SETTINGS_FILE} names {rule.sender!r}, which is not in the gallery. {hint}"
+                )
+        return gallery
+
+    @cached_property
+    def spotter(self) -> Spotter:
+        from logospot_ops.spotting.methods import make_spotter  # Only the tasks that spot pay for OpenCV.
+
+        settings = self.settings
+        return make_spotter(
+            self.gallery,
+            settings.method,
+            threshold=settings.threshold,
+            cache=self.cache,
+            paper=settings.paper,
+        )
+
+    @cached_property
+    def cache(self) -> Path:
+        """A local folder for what can be built again."""
+        if isinstance(self.root, Path):
+            folder = self.root / STATE_FOLDER / "cache"
+        else:
+            folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "logospot")
+        make_folder(folder, PRIVATE_FOLDER)
+        return folder
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with anything that could decide waiting mail differently."""
+        deciding = {"departments", "rules", "method", "threshold", "paper", "languages"}
+        parts = (self.gallery.logos_digest, self.gallery.senders, self.settings.model_dump(include=deciding))
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+    def folder(self, destination: str) -> Place:
+        storage = self.settings.storage
+        if destination in TRAYS:
+            return self._locate(getattr(storage, destination))
+        return self._locate(storage.departments) / destination
+
+    def archive_address(self, sha256: str) -> str:
+        """A local path, or a URL with its connection, as Airflow's ObjectStoragePath takes it."""
+        path = self.archive.path(sha256)
+        if isinstance(path, Path):
+            return str(path)
+        archive = self.settings.storage.archive
+        url = urlsplit(archive if "://" in archive else self._location)
+        return f"s3://{url.username}@{path.path}"
+
+    def _locate(self, location: str) -> Place:
+        return locate(location, self._connections, self.root)

@@ -1,0 +1,121 @@
+"""File operations that a kill at any moment leaves either done or not done."""
+
+import ctypes
+import errno
+import os
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from logospot_ops.mailroom.storage.locations import Place
+
+PRIVATE_FILE = 0o600
+PRIVATE_FOLDER = 0o700
+
+_AT_FDCWD, _RENAME_NOREPLACE = -100, 1
+_renameat2 = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
+
+
+def make_folder(folder: Place, mode: int) -> None:
+    """Create the folder and its missing parents, all with `mode`. S3 has no folders."""
+    if isinstance(folder, Path) and not folder.is_dir():
+        make_folder(folder.parent, mode)
+        folder.mkdir(mode, exist_ok=True)
+
+
+def write_whole(path: Place, source: IO[bytes], *, mode: int = 0o666, locked: bool = False) -> None:
+    """Write or replace `path`, durably, so that nobody sees a part of it.
+
+    A caller that holds a lock gets a fixed temporary name, so that its next try clears what a kill left.
+    """
+    if not isinstance(path, Path):
+        with path.open("wb") as upload:
+            _upload(source, upload)
+        return
+    partial = path.with_name(f".{path.name}.part" if locked else f".{uuid.uuid4().hex}.part")
+    try:
+        with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            shutil.copyfileobj(source, file)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    _sync_folder(path.parent)
+
+
+def upload_new(path: Place, source: IO[bytes]) -> None:
+    """Create an S3 object; raise FileExistsError if the name is taken."""
+    with path.open("xb") as upload:
+        _upload(source, upload)
+
+
+def rename_new(source: Path, target: Path) -> None:
+    """Rename; raise FileExistsError if the name is taken."""
+    code = errno.ENOSYS
+    if _renameat2:
+        failed = _renameat2(_AT_FDCWD, bytes(source), _AT_FDCWD, bytes(target), _RENAME_NOREPLACE)
+        code = ctypes.get_errno() if failed else 0
+    if code in (errno.ENOSYS, errno.EINVAL):
+        # NFS and macOS cannot refuse to replace. A hard link could, but a kill would leave two names.
+        if os.path.lexists(target):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target))
+        source.rename(target)
+    elif code:
+        raise OSError(code, os.strerror(code), str(target))
+    _sync_folder(target.parent)
+
+
+def remove(path: Place) -> None:
+    if isinstance(path, Path):
+        path.unlink(missing_ok=True)
+    else:
+        # UPath.unlink would read the brackets in "scan [1].pdf" as a pattern.
+        path.fs.rm_file(path.path)
+
+
+def remove_folder(folder: Place) -> None:
+    if isinstance(folder, Path):
+        with suppress(FileNotFoundError):
+            shutil.rmtree(folder)
+    else:
+        for key in folder.fs.find(folder.path):
+            folder.fs.rm_file(key)
+
+
+@contextmanager
+def on_local_disk(path: Place) -> Iterator[Path]:
+    """The file itself, or a temporary download of it, since Poppler reads only local files."""
+    if isinstance(path, Path):
+        path.stat()  # A lost file is our fault, and must not pass for a damaged document.
+        yield path
+        return
+    with tempfile.NamedTemporaryFile(prefix="logospot-") as copy, path.open("rb") as source:
+        shutil.copyfileobj(source, copy)
+        copy.flush()
+        yield Path(copy.name)
+
+
+def _upload(source: IO[bytes], upload: IO[bytes]) -> None:
+    try:
+        shutil.copyfileobj(source, upload)
+    except BaseException:
+        # Closing would publish the part that was written.
+        upload.discard()  # type: ignore[attr-defined]
+        upload.closed = True  # type: ignore[misc]
+        raise
+
+
+def _sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # SMB mounts cannot sync a folder.
+            raise
+    finally:
+        os.close(descriptor)

@@ -5,6 +5,8 @@ import sys
 import typer
 
 from logospot_ops.cli.common import err
+from logospot_ops.cli.evaluate import evaluate
+from logospot_ops.cli.spot import spot
 from logospot_ops.errors import LogospotError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -13,6 +15,10 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 @app.callback()
 def logospot() -> None:
     """Route incoming business mail by the sender's logo."""
+
+
+app.command()(spot)
+app.command()(evaluate)
 
 
 def main() -> None:

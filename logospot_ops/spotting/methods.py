@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from logospot_ops.errors import SetupError
 from logospot_ops.spotting.gallery import Gallery
 from logospot_ops.spotting.match import Spotter
@@ -26,3 +28,8 @@ def make_spotter(
 
         return PaperSpotter(gallery, paper, threshold)
     raise SetupError(f"There is no method {method!r}. Use 'default' or 'paper'.")
+
+
+def user_cache() -> Path:
+    """Where indexes of galleries outside a mailroom are kept."""
+    return user_cache_path("logospot")

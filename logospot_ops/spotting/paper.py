@@ -15,6 +15,7 @@ from logospot_ops.spotting.gallery import Gallery, Logo
 from logospot_ops.spotting.logo_image import decode_enrolled
 from logospot_ops.spotting.match import Match
 from logospot_ops.spotting.paper_settings import PaperSettings
+from logospot_ops.spotting.threads import hold_libraries_to_one_thread
 
 THRESHOLD = 0.04
 THRESHOLD_WITHOUT_DBSCAN = 0.08
@@ -31,6 +32,7 @@ class Sift(NamedTuple):
 
 class PaperSpotter:
     def __init__(self, gallery: Gallery, settings: PaperSettings, threshold: float | None = None) -> None:
+        hold_libraries_to_one_thread()
         self.settings = settings
         self.threshold = threshold or (THRESHOLD if settings.dbscan else THRESHOLD_WITHOUT_DBSCAN)
         self._logos = [(logo, _sift(_at_page_resolution(logo))) for logo in gallery.logos]

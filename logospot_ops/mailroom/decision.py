@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, TypedDict
 
+from logospot_ops.documents.page import Box
 from logospot_ops.spotting.match import Match
 
 
@@ -13,6 +14,8 @@ class SpottedPage:
     height: int
     blank: bool
     matches: tuple[Match, ...]
+    marks: tuple[Box, ...] = ()
+    """Pictures and large letters near any edge, which may be a letterhead."""
 
 
 class Evidence(TypedDict, total=False):
@@ -31,6 +34,7 @@ class Evidence(TypedDict, total=False):
     rule: int
     """The rule that chose the department, counted from 1."""
     rule_phrase: str
+    rule_page: int
 
 
 @dataclass(frozen=True)

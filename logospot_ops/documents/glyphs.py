@@ -1,0 +1,61 @@
+"""The letters and pictures on a page, found without reading them."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from logospot_ops.documents.page import Box, Grey
+
+Boxes = NDArray[np.int32]
+"""Shape (n, 4): x, y, width, height."""
+INK = 0.8
+"""Anything darker than this share of the paper's brightness."""
+MOST_MARKS = 40
+
+
+def glyphs(image: Grey) -> Boxes:
+    """Pieces from about 1 to 10 mm across on ordinary paper, which leaves out specks, rules and pictures."""
+    boxes, _ = _pieces(image)
+    longer, shorter = boxes[:, 2:].max(axis=1), boxes[:, 2:].min(axis=1)
+    side = max(image.shape)
+    return boxes[(shorter >= side / 500) & (longer >= side / 280) & (longer <= side / 28)]
+
+
+def marks(image: Grey) -> tuple[Box, ...]:
+    """The pictures and letters of 5 mm or more that lie nearest an edge, without frames and punched holes."""
+    small = np.asarray(
+        cv2.resize(image, (-(-image.shape[1] // 2), -(-image.shape[0] // 2)), interpolation=cv2.INTER_AREA)
+    )
+    boxes, areas = _pieces(small)
+    (x, y, width, height), side = boxes.T, max(small.shape)
+    filled = areas / (width * height)
+    hole = (abs(filled - np.pi / 4) < 0.08) & (abs(width - height) < 0.2 * width) & (width < side / 30)
+    frame = (filled < 0.07) | (width * height > small.size / 4)
+    kept = np.flatnonzero((np.minimum(width, height) >= side / 60) & ~hole & ~frame)
+    margin = np.min([x, y, small.shape[1] - x - width, small.shape[0] - y - height], axis=0)
+    return tuple(
+        Box(*(2 * boxes[index]).tolist()) for index in sorted(kept, key=lambda i: margin[i])[:MOST_MARKS]
+    )
+
+
+def runs_sideways(image: Grey) -> bool:
+    """Whether the text runs up or down the picture. Letters have their nearest neighbours along a line."""
+    boxes = glyphs(image)
+    if not len(boxes):
+        return False
+    ink = np.zeros_like(image)
+    for x, y, width, height in boxes:
+        ink[y : y + height, x : x + width] = 1
+    reach = max(round(float(np.median(boxes[:, 2:])) / 2), 2)
+    across, down = (
+        cv2.connectedComponents(cv2.dilate(ink, np.ones(shape, np.uint8)))[0]
+        for shape in ((1, reach), (reach, 1))
+    )
+    return down < across
+
+
+def _pieces(image: Grey) -> tuple[Boxes, NDArray[np.int32]]:
+    """Connected ink, and how many pixels each piece has."""
+    ink = image < INK * np.percentile(image[::8, ::8], 75)
+    stats = np.asarray(cv2.connectedComponentsWithStats(ink.view(np.uint8))[2][1:], np.int32)
+    return stats[:, :4], stats[:, 4]

@@ -1,0 +1,97 @@
+"""A page's text, with where each line stands once the page is upright."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import NamedTuple
+
+from logospot_ops.documents.page import Box
+
+SURE = 80
+"""The confidence, out of 100, from which a word is seldom misread."""
+COLUMN_GAP = 3.5
+"""A gap of this many type sizes parts two columns."""
+
+
+class Word(NamedTuple):
+    text: str
+    box: Box
+    confidence: int = 100
+
+    @property
+    def size(self) -> float:
+        """The root of a letter's area, which unlike its height hardly depends on which letters they are."""
+        return math.sqrt(self.box.width * self.box.height / len(self.text))
+
+
+@dataclass(frozen=True)
+class Line:
+    """Words that follow one another, within one column."""
+
+    text: str
+    box: Box
+    size: float
+    confidences: tuple[int, ...]
+    """One for each word of `text`."""
+
+
+@dataclass(frozen=True)
+class PageText:
+    lines: tuple[Line, ...]
+    """In reading order."""
+    width: int
+    height: int
+    """Of the upright page, in the units of the lines' boxes."""
+    turn: int = 0
+    """How far the page lies turned clockwise: 0, 90, 180 or 270 degrees."""
+    ocr: bool = False
+
+    def on_page(self, box: Box, width: int, height: int) -> Box:
+        """Where a box of this text lies in a picture of the page, `width` by `height` pixels."""
+        across, down = (self.height, self.width) if self.turn % 180 else (self.width, self.height)
+        return turned(box, self.turn, self.width, self.height).scaled(width / across, height / down)
+
+    def from_page(self, box: Box, width: int, height: int) -> Box:
+        """The inverse of `on_page`."""
+        across, down = (height, width) if self.turn % 180 else (width, height)
+        return turned(box, -self.turn, width, height).scaled(self.width / across, self.height / down)
+
+
+def turned(box: Box, degrees: int, width: int, height: int) -> Box:
+    """Where `box` goes when its page, `width` by `height`, is turned clockwise by quarter turns."""
+    for _ in range(degrees // 90 % 4):
+        box = Box(height - box.y - box.height, box.x, box.height, box.width)
+        width, height = height, width
+    return box
+
+
+def around(boxes: Sequence[Box]) -> Box:
+    left, top = min(box.x for box in boxes), min(box.y for box in boxes)
+    right, bottom = max(box.x + box.width for box in boxes), max(box.y + box.height for box in boxes)
+    return Box(left, top, right - left, bottom - top)
+
+
+def lines_of(rows: Iterable[Sequence[Word]]) -> tuple[Line, ...]:
+    """Cut rows of words, as a program reads them across the page, at the gaps between columns."""
+    return tuple(
+        Line(
+            " ".join(word.text for word in words),
+            around([word.box for word in words]),
+            round(median(word.size for word in words for _ in word.text), 1),
+            tuple(word.confidence for word in words),
+        )
+        for row in rows
+        for words in _columns(row)
+    )
+
+
+def _columns(row: Sequence[Word]) -> Iterator[Sequence[Word]]:
+    start = 0
+    for index, word in enumerate(row[1:], 1):
+        before = row[index - 1]
+        if word.box.x - before.box.x - before.box.width > COLUMN_GAP * max(word.size, before.size):
+            yield row[start:index]
+            start = index
+    if row:
+        yield row[start:]

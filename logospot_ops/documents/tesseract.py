@@ -1,0 +1,70 @@
+"""Read a picture of a page with Tesseract, whichever way up it lies."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from logospot_ops.documents.glyphs import runs_sideways
+from logospot_ops.documents.limits import Limits
+from logospot_ops.documents.page import Box, Grey
+from logospot_ops.documents.page_text import SURE, PageText, Word, lines_of
+from logospot_ops.documents.programs import run_program
+from logospot_ops.errors import SetupError
+
+OCR_DPI = 200
+SPARSE_TEXT = "11"
+"""Tesseract's page analysis takes many a letterhead for a picture and skips it; this mode skips nothing."""
+GOOD_READING = 0.4
+"""The share of characters in sure words above which no other turn is tried."""
+
+
+def check_languages(languages: Sequence[str], limits: Limits) -> None:
+    """Tesseract itself carries on as long as one of the languages is there."""
+    installed = run_program(["tesseract", "--list-langs"], limits).decode(errors="replace").splitlines()
+    for language in languages:
+        if language not in installed:
+            package = language.lower().replace("_", "-").replace("/", "-")
+            raise SetupError(
+                f"Tesseract has no data for the language {language!r}. Install it on every worker (Debian "
+                f"and Ubuntu: apt-get install tesseract-ocr-{package}), or correct `languages` in "
+                "mailroom.toml, which takes codes such as eng, deu and fra."
+            )
+
+
+def recognise(image: Grey, languages: Sequence[str], limits: Limits) -> PageText:
+    """Read the likeliest turn first, and its opposite only if that reading is poor."""
+    check_languages(languages, limits)
+    readings = []
+    for turn in (90, 270, 0) if runs_sideways(image) else (0, 180):
+        text = _read(image, turn, languages, limits)
+        if _sure_characters(text) > GOOD_READING * sum(len(line.text) for line in text.lines):
+            return text
+        readings.append(text)
+    return max(readings, key=lambda text: (_sure_characters(text), text.turn == 0))
+
+
+def _read(image: Grey, turn: int, languages: Sequence[str], limits: Limits) -> PageText:
+    upright = np.rot90(image, turn // 90)
+    height, width = upright.shape
+    command = ["tesseract", "stdin", "stdout", "-l", "+".join(languages), "--dpi", str(OCR_DPI)]
+    command += ["--psm", SPARSE_TEXT, "-c", "tessedit_create_tsv=1"]
+    table = run_program(command, limits, stdin=b"P5 %d %d 255\n" % (width, height) + upright.tobytes())
+
+    rows = defaultdict(list)
+    for record in table.decode(errors="replace").split("\n")[1:-1]:
+        _, _, block, paragraph, row, _, *box, confidence, cell = record.split("\t", 11)
+        if text := "".join(cell.split()):
+            rows[block, paragraph, row].append(Word(text, Box(*map(int, box)), round(float(confidence))))
+    return PageText(lines_of(rows.values()), width, height, turn, ocr=True)
+
+
+def _sure_characters(text: PageText) -> int:
+    """Short words do not count: upside down, type often reads as one."""
+    return sum(
+        len(word) + 1
+        for line in text.lines
+        for word, confidence in zip(line.text.split(), line.confidences, strict=True)
+        if confidence >= SURE and re.search(r"[^\W\d]{3}|[\u2e80-\ud7ff]", word)
+    )

@@ -1,0 +1,186 @@
+"""What each line of a page is for, judged by where it stands and by the stock words around it."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from statistics import median
+
+from logospot_ops.documents.page_text import Line, PageText
+from logospot_ops.mailroom.deciding import vocabulary as words
+from logospot_ops.mailroom.deciding.vocabulary import fold
+
+# As shares of the page's height.
+TOP = 0.12
+"""Above this an addressee would miss every envelope window."""
+LETTERHEAD = 0.2
+HEAD = 0.3
+ADDRESSES = 0.45
+FOOT = 0.87
+
+LARGE = 1.3
+"""Times the size of the page's ordinary type."""
+LINE_PITCH = 2.9
+"""In type sizes: lines further apart are in different blocks."""
+LEGIBLE = 65
+
+
+class Layout:
+    def __init__(self, text: PageText) -> None:
+        self.text = text
+        self.lines = sorted(text.lines, key=lambda line: line.box.y)
+        self.legible = [line for line in self.lines if is_legible(line)]
+        self.type_size = median([line.size for line in self.legible for _ in line.confidences] or [1])
+
+    @cached_property
+    def head(self) -> list[Line]:
+        """The lines near the top, down to where the letter proper begins."""
+        opening = (line.box.y for line in self.legible if says(line, words.SALUTATION) or is_prose(line))
+        end = min(next(opening, self.text.height), HEAD * self.text.height)
+        return [line for line in self.lines if line.box.y < end]
+
+    @cached_property
+    def foot(self) -> list[Line]:
+        return [line for line in self.lines if self.depth(line) > FOOT]
+
+    @cached_property
+    def letterhead(self) -> list[Line]:
+        """The lines that could be somebody's letterhead, whether or not they can be read."""
+        return [
+            line
+            for line in self.head
+            if re.search(r"[^\W\d]{4}", line.text)
+            and not self.is_furniture(line)
+            and not self.is_addressed(line)
+            and self.is_placed_as_letterhead(line)
+        ]
+
+    def depth(self, line: Line) -> float:
+        return line.box.y / self.text.height
+
+    def is_large(self, line: Line) -> bool:
+        return line.size >= LARGE * self.type_size
+
+    def is_centred(self, line: Line) -> bool:
+        return abs((line.box.x + line.box.width / 2) / self.text.width - 0.5) < 0.09
+
+    def row(self, line: Line) -> list[Line]:
+        """The other lines at its height."""
+        return [
+            other
+            for other in self.lines
+            if other is not line and abs(_middle(other) - _middle(line)) < min(line.size, other.size)
+        ]
+
+    def above(self, line: Line) -> list[Line]:
+        """The lines of its block over it, nearest first."""
+        return list(self._stack(line, -1))
+
+    def below(self, line: Line) -> list[Line]:
+        return list(self._stack(line, 1))
+
+    def block(self, line: Line) -> list[Line]:
+        return [*reversed(self.above(line)), line, *self.below(line)]
+
+    def is_fax_line(self, line: Line) -> bool:
+        """What a fax machine prints along the edge: a time, a page count and either party's name."""
+        at_edge = not 0.08 < self.depth(line) < 0.92
+        return at_edge and any(says(other, words.FAX_LINE) for other in [line, *self.row(line)])
+
+    def is_furniture(self, line: Line) -> bool:
+        """A date, title, stamp or fax line, which any sender's page may carry."""
+        stock = says(line, words.DATE) or says(line, words.TITLE) or says(line, words.RECEIPT_STAMP)
+        return (stock and not says(line, words.LEGAL_FORM)) or self.is_fax_line(line)
+
+    def is_addressed(self, line: Line) -> bool:
+        """Whether a label or a person's name, over it or to its left, makes it someone other than the sender."""
+        stack = [line, *self.above(line)]
+        labels = [*stack, *filter(None, [*map(self._left_of, stack), self._next(stack[-1], -1, reach=2)])]
+        return any(
+            says(label, words.RECIPIENT) or (label.text.endswith(":") and not says(label, words.FROM))
+            for label in labels
+            if label is line or is_legible(label, letters=2)
+        )
+
+    def is_placed_as_letterhead(self, line: Line) -> bool:
+        """Lower than TOP, it takes more than position to tell a sender's block from the addressee's."""
+        if self.depth(line) < TOP:
+            return True
+        block = self.block(line)
+        if any(says(other, words.DATE) for other in self.head if other.box.y + other.box.height < line.box.y):
+            return False
+        postal = [other for other in block if says(other, words.POSTAL)]
+        if self.depth(line) > LETTERHEAD and not postal and not says(line, words.LEGAL_FORM):
+            return False
+        if all(map(self.is_centred, block)) and not self._is_flush_left(block):
+            return True
+        if self.is_large(line) and all(line.size >= LARGE * other.size for other in postal):
+            return True
+        return bool(postal) and self._addressee_follows(block)
+
+    def is_return_line(self, line: Line) -> bool:
+        """The sender's address on one line, which shows in the envelope's window over the addressee's."""
+        first = self._next(line, 1, reach=3)
+        if not first or not says(line, words.POSTAL) or self.above(line):
+            return False
+        addressee = [first, *self.below(first)]
+        return abs(first.box.x - line.box.x) < 3 * first.size and any(
+            says(other, words.POSTAL) and other.size > 0.9 * line.size for other in addressee[1:]
+        )
+
+    def _addressee_follows(self, block: list[Line]) -> bool:
+        """An address in the body, as of a site or a delivery, is no addressee's: a salutation must follow."""
+        greeting = next((line for line in self.legible if says(line, words.SALUTATION)), None)
+        return greeting is not None and any(
+            says(other, words.POSTAL) and not says(other, words.DATE) and self.depth(other) < ADDRESSES
+            for other in self.legible
+            if block[-1].box.y + 2 * LINE_PITCH * other.size < other.box.y < greeting.box.y
+        )
+
+    def _is_flush_left(self, block: list[Line]) -> bool:
+        lefts = [line.box.x for line in block]
+        return len(block) > 1 and max(lefts) - min(lefts) < block[0].size
+
+    def _left_of(self, line: Line) -> Line | None:
+        near = (o for o in self.row(line) if 0 < line.box.x - o.box.x - o.box.width < 0.2 * self.text.width)
+        return max(near, key=lambda other: other.box.x, default=None)
+
+    def _stack(self, line: Line, direction: int) -> Iterator[Line]:
+        while neighbour := self._next(line, direction):
+            yield (line := neighbour)
+
+    def _next(self, line: Line, direction: int, reach: float = 1) -> Line | None:
+        """The nearest line over (-1) or under (1) it, within `reach` line pitches."""
+
+        def distance(other: Line) -> float:
+            return direction * (_middle(other) - _middle(line))
+
+        near = (
+            other
+            for other in self.lines
+            if min(line.size, other.size)
+            < distance(other)
+            < reach * LINE_PITCH * (line.size + other.size) / 2
+            and other.box.x < line.box.x + line.box.width
+            and line.box.x < other.box.x + other.box.width
+            and len(other.text) > 1
+        )
+        return min(near, key=distance, default=None)
+
+
+def says(line: Line, pattern: re.Pattern[str]) -> bool:
+    return bool(pattern.search(fold(line.text)))
+
+
+def is_legible(line: Line, letters: int = 3) -> bool:
+    """False for what OCR makes of specks, handwriting and pictures."""
+    read = [w for w, sure in zip(line.text.split(), line.confidences, strict=True) if sure >= LEGIBLE]
+    return 2 * len(" ".join(read)) > len(line.text) and any(sum(map(str.isalnum, w)) >= letters for w in read)
+
+
+def is_prose(line: Line) -> bool:
+    plain = [word for word in line.text.split() if word.isalpha() and word.islower()]
+    return len(line.confidences) >= 7 and len(plain) >= 4 and sum(len(word) > 3 for word in plain) >= 2
+
+
+def _middle(line: Line) -> float:
+    return line.box.y + line.box.height / 2

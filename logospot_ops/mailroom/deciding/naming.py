@@ -1,0 +1,150 @@
+"""Which sender a page's text names, in a place where senders name themselves."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from logospot_ops.documents.page_text import Line
+from logospot_ops.mailroom.deciding import vocabulary as words
+from logospot_ops.mailroom.deciding.layout import LARGE, TOP, Layout, is_legible, is_prose, says
+from logospot_ops.mailroom.deciding.phrases import TOKEN, Hit, Passage
+from logospot_ops.mailroom.deciding.vocabulary import fold
+
+Place = Literal["letterhead", "return address", "footer", "signature"]
+PLACES: tuple[Place, ...] = ("letterhead", "return address", "footer", "signature")
+"""The most telling first."""
+
+OPENERS = re.compile(r"(?:(?:the|die|der|das|la|le|les|from|von|absender|copyright|www|https?|\w|\d+)\b ?)*")
+NOT_INITIALS = {"to", "an", "cc", "re", "of", "mr", "ms", "dr", "by", "at", "in", "on", "vs", "de", "co"}
+CASE_OR_TOPIC = re.compile(r"\b(?:vs?\.|versus|et al)|'s\b")
+
+
+@dataclass(frozen=True)
+class Naming:
+    sender: str
+    place: Place
+    hit: Hit
+
+
+def named_senders(layout: Layout, names: Mapping[str, Iterable[str]]) -> list[Naming]:
+    """Each sender that the most telling place names. `names` holds the phrases of each."""
+    passages = [Passage(lines) for lines in _readings(layout)]
+    hits = {sender: mentions(passages, phrases) for sender, phrases in names.items()}
+    namings = [
+        Naming(sender, place, hit)
+        for sender, own in hits.items()
+        for hit in own
+        if (place := _place(layout, hit, own))
+    ]
+    namings = [naming for naming in namings if not any(_outdoes(other.hit, naming.hit) for other in namings)]
+    for places in PLACES[:2], PLACES[2:3], PLACES[3:]:
+        if found := {naming.sender: naming for naming in reversed(namings) if naming.place in places}:
+            return sorted(found.values(), key=lambda naming: naming.hit.lines[0].box.y)
+    return []
+
+
+def mentions(passages: Iterable[Passage], phrases: Iterable[str]) -> list[Hit]:
+    """A legal form alone names nobody."""
+    names = [phrase for phrase in phrases if re.search(r"\w", words.LEGAL_FORM.sub("", fold(phrase)))]
+    return [hit for passage in passages for name in names for hit in passage.find(name)]
+
+
+def _readings(layout: Layout) -> Iterator[Iterable[Line]]:
+    """The page in reading order, and the head by blocks: a name on two lines may have a column beside it."""
+    yield layout.text.lines
+    blocks = (layout.block(line) for line in layout.head if not layout.above(line))
+    yield [line for block in blocks for line in block]
+
+
+def _outdoes(one: Hit, other: Hit) -> bool:
+    """Of "Acme" and "Acme Bank" in the same words, the longer is meant; of two as long, the exact one."""
+    longer = len(one.phrase) - len(other.phrase)
+    better = one.slips < other.slips if abs(longer) <= 1 else longer > 0
+    return better and one.lines[0] is other.lines[0] and len(one.before) <= len(other.before)
+
+
+def _place(layout: Layout, hit: Hit, own: list[Hit]) -> Place | None:
+    line = hit.lines[0]
+    if not _leads_its_line(hit) or says(line, CASE_OR_TOPIC):
+        return None
+    if layout.is_fax_line(line) or layout.is_addressed(line):
+        return None
+    block = layout.block(line)
+    if any(other not in block for other in hit.lines) or any(says(o, words.RECEIPT_STAMP) for o in block):
+        return None
+    if line in layout.head:
+        if layout.is_return_line(line):
+            return "return address"
+        if layout.is_placed_as_letterhead(line) and not _has_rival(layout, line, own):
+            return "letterhead"
+        return None
+    if any(is_legible(other) and not _is_own(other, own) for other in layout.letterhead):
+        return None
+    if line in layout.foot and _is_imprint(layout, hit):
+        return "footer"
+    return "signature" if _signs(layout, line) else None
+
+
+def _leads_its_line(hit: Hit) -> bool:
+    """Initials may come first, but "North American Brands" is not "American Brands"."""
+    if re.search(r"\d{4}|\w\.\w{2,}$", hit.phrase):
+        return True  # A tax number or a domain follows a label.
+    rest = [word for word in hit.before if len(word) != 2 or word in NOT_INITIALS]
+    return bool(OPENERS.fullmatch(" ".join(rest)))
+
+
+def _is_own(line: Line, own: list[Hit]) -> bool:
+    """A line that holds the sender's name, or a part of it alone, as a wordmark does."""
+    said = set(TOKEN.findall(fold(line.text)))
+    return any(line in hit.lines or said <= set(TOKEN.findall(fold(hit.phrase))) for hit in own)
+
+
+def _has_rival(layout: Layout, line: Line, own: list[Hit]) -> bool:
+    """Whether other words in the head have a better claim to be the letterhead."""
+    owned = [o for start in layout.head if _is_own(start, own) for o in [start, *layout.below(start)]]
+    commanding = layout.is_large(line) and layout.depth(line) < TOP
+    for other in layout.head:
+        if other in owned or not is_legible(other) or layout.is_furniture(other):
+            continue
+        if not re.search(r"[^\W\d]{4}", other.text) or says(other, words.FROM):
+            continue
+        company, larger = says(other, words.LEGAL_FORM), other.size > LARGE * line.size
+        if other.box.y + other.box.height / 2 < line.box.y:
+            rival = company or larger or not commanding
+        elif other.box.y < line.box.y + line.box.height:
+            rival = (company and not commanding) or larger
+        else:
+            rival = larger and (company or any(says(o, words.POSTAL) for o in layout.below(other)))
+        if rival and (other.box.y < line.box.y or not layout.is_addressed(other)):
+            return True
+    return False
+
+
+def _is_imprint(layout: Layout, hit: Hit) -> bool:
+    """Whether a name in the footer introduces the sender's own details, and not where to pay."""
+    line = hit.lines[0]
+    low = [other for other in layout.lines if layout.depth(other) > 2 / 3]
+    if words.BANK.search(fold(hit.phrase)) and any(says(other, words.PAYMENT) for other in low):
+        return False
+    if any(says(other, words.PAYMENT) or says(other, words.CLOSING) for other in layout.above(line)):
+        return False
+    right = [other for other in layout.row(line) if other.box.x > line.box.x]
+    following = fold(" ".join(other.text for other in [line, *layout.below(line), *right]))
+    payment = words.PAYMENT.search(following)
+    own_part = following[: payment.start()] if payment else following
+    if words.POSTAL.search(own_part) or words.IMPRINT.search(own_part) or "\u00a9" in line.text:
+        return True
+    alone = len(TOKEN.findall(words.LEGAL_FORM.sub("", following))) <= len(TOKEN.findall(hit.phrase))
+    return (
+        alone and not layout.above(line) and (line.size < 0.9 * layout.type_size or layout.is_centred(line))
+    )
+
+
+def _signs(layout: Layout, line: Line) -> bool:
+    return not is_prose(line) and any(
+        says(other, words.CLOSING)
+        and 0 < layout.depth(line) - layout.depth(other) < 0.12
+        and abs(other.box.x - line.box.x) < 0.1 * layout.text.width
+        for other in layout.legible
+    )

@@ -1,0 +1,123 @@
+"""Find a phrase in text, whole, whatever the case, accents, line breaks or a small slip of OCR."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
+
+from logospot_ops.documents.page_text import Line
+from logospot_ops.mailroom.deciding.vocabulary import fold
+
+# Chinese and Japanese leave no spaces, so each of their characters is a word.
+TOKEN = re.compile(r"[\u2e80-\u9fff]|[^\W_\u2e80-\u9fff]+|&")
+SAME_SHAPE = str.maketrans("01i58", "ollsb")
+SAME_SOUND_OR_SHAPE = {"rn": "m", "vv": "w", "ae": "a", "oe": "o", "ue": "u"}
+CERTAIN = 93
+"""From this confidence a word that differs is taken for another word, as "contact" is not "contract"."""
+SHORT_WORD, LONG_WORD = 4, 9
+LETTERS_FOR_A_SLIP, LETTERS_FOR_TWO_SLIPS = 7, 16
+
+
+class Token(NamedTuple):
+    letters: str
+    line: Line
+    confidence: int
+    broken: bool
+    """A hyphen at the end of the line joins it to the next token."""
+
+
+@dataclass(frozen=True)
+class Hit:
+    phrase: str
+    lines: tuple[Line, ...]
+    before: tuple[str, ...]
+    """The folded words that precede it on its first line."""
+    slips: int
+
+
+class Passage:
+    """Lines in reading order. Spaces are ignored within a phrase, since OCR both drops and adds them."""
+
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self._tokens = [token for line in lines for token in _tokens(line)]
+        shapes = [_shape(token.letters) for token in self._tokens]
+        self._letters = "".join(shapes)
+        self._offsets = list(accumulate(map(len, shapes), initial=0))
+        self._token_at = {offset: index for index, offset in enumerate(self._offsets)}
+
+    def find(self, phrase: str) -> Iterator[Hit]:
+        words = [_shape(word) for word in TOKEN.findall(fold(phrase))]
+        wanted = "".join(words)
+        allowed = (len(wanted) >= LETTERS_FOR_A_SLIP) + (len(wanted) >= LETTERS_FOR_TWO_SLIPS)
+        if not wanted or not fuzz.partial_ratio(wanted, self._letters, score_cutoff=75):
+            return
+        for first, start in enumerate(self._offsets[:-1]):
+            for extra in sorted(range(-allowed, allowed + 1), key=abs):
+                last = self._token_at.get(start + len(wanted) + extra)
+                if last is None:
+                    continue
+                found = self._letters[start : self._offsets[last]]
+                slips = Levenshtein.distance(wanted, found, score_cutoff=allowed)
+                tokens = self._tokens[first:last]
+                if slips <= allowed and self._is_whole(first, last) and _are_slips(words, found, tokens):
+                    yield Hit(
+                        phrase, tuple(dict.fromkeys(t.line for t in tokens)), self._before(first), slips
+                    )
+                    break
+
+    def _is_whole(self, first: int, last: int) -> bool:
+        return not (first and self._tokens[first - 1].broken) and not self._tokens[last - 1].broken
+
+    def _before(self, first: int) -> tuple[str, ...]:
+        start = first
+        while start and self._tokens[start - 1].line is self._tokens[first].line:
+            start -= 1
+        return tuple(token.letters for token in self._tokens[start:first])
+
+
+def _tokens(line: Line) -> list[Token]:
+    tokens = [
+        Token(letters, line, confidence, broken=False)
+        for word, confidence in zip(line.text.split(), line.confidences, strict=True)
+        for letters in TOKEN.findall(fold(word))
+    ]
+    if tokens and re.search(r"[^\W\d][-\u00ad\u2010]$", line.text):
+        tokens[-1] = tokens[-1]._replace(broken=True)
+    return tokens
+
+
+def _shape(word: str) -> str:
+    if word in ("and", "und", "et"):
+        return "&"
+    for pair, letter in SAME_SOUND_OR_SHAPE.items():
+        word = word.replace(pair, letter)
+    return word.translate(SAME_SHAPE)
+
+
+def _are_slips(words: list[str], found: str, tokens: Sequence[Token]) -> bool:
+    """Whether each difference is a misreading, and not another word, number or ending."""
+    wanted = "".join(words)
+    spans = list(pairwise(accumulate(map(len, words), initial=0)))
+    unsure = min(token.confidence for token in tokens) < CERTAIN
+    touched = set()
+    for kind, at, there in Levenshtein.editops(wanted, found).as_list():
+        start, end = next((span for span in spans if at < span[1]), spans[-1])
+        word = wanted[start:end]
+        if kind == "insert":
+            inside = start < at < end
+        else:
+            inside = start < at < end - 1
+        if word == "&":
+            fits = unsure
+        elif kind == "replace" and {wanted[at], found[there]} == {"c", "e"}:
+            fits = len(word) >= SHORT_WORD
+        else:
+            fits = inside and len(word) > SHORT_WORD and (unsure or len(word) >= LONG_WORD)
+        if not fits or not (word.isalpha() or word == "&") or (start in touched and len(word) < LONG_WORD):
+            return False
+        touched.add(start)
+    return True

@@ -1,0 +1,83 @@
+"""The stock words of business mail in English, German and French, to be matched against folded text."""
+
+import re
+import unicodedata
+
+
+def fold(text: str) -> str:
+    """Lower case without accents or ligatures."""
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(c for c in decomposed if not unicodedata.combining(c)).replace("\u2019", "'")
+
+
+def _anywhere(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{words})(?![a-z])")
+
+
+def _leading(words: str) -> re.Pattern[str]:
+    return re.compile(rf"^\W*(?:{words})(?![a-z])")
+
+
+LEGAL_FORM = _anywhere(
+    r"inc|incorporated|corp|corporation|company|co|ltd|limited|plc|llc|llp|gmbh|mbh|ag|kg|ohg|gbr|ug|"
+    r"e\.v|s\.?a|s\.?a\.?r\.?l|s\.?a\.?s|b\.?v|n\.?v|s\.p\.a|s\.?r\.?l|pty"
+)
+POSTAL = re.compile(
+    r"\b[a-z]{2,}[.,]* \d{5}(?:-\d{4})?\b|(?<![\d.,/])\d{4,5} [a-z]{3}|\b[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}\b|"
+    r"\b\d+[a-z]?,? (?:[\w.]+ ){0,3}(?:street|st|road|rd|avenue|ave|lane|drive|way|place|square|blvd|rue)\b|"
+    r"(?:strasse|str\.?|weg|platz|allee|gasse) ?\d|\bp\.? ?o\.? box\b|\bpostfach\b"
+)
+IMPRINT = _anywhere(
+    r"tel|telephone|telefon|phone|www|https?|e-?mail|registered(?! trade)|vat|ust|hr[ab]|amtsgericht|"
+    r"geschaftsfuhr\w+|siret|siren|rcs|copyright|rights reserved"
+)
+_MONTH = r"(?:jan|feb|fev|mar|apr|avr|ma[iy]|ju[nli]|aug|aou|sep|o[ck]t|nov|de[cz])[a-z]*"
+DATE = re.compile(rf"\b{_MONTH}[.,]* (?:\d\d?\w*[.,]* ?)?\d{{4}}\b|\b\d{{1,4}}([./-])\d\d?\1\d{{2,4}}\b")
+FAX_LINE = re.compile(
+    r"\b\d\d?:\d\d(?!\d)|\bp(?:age|g)?[. ]+0\d|\bp\. ?\d+/\d|\wfax\b|fax server|company ?:|sent by"
+)
+
+RECIPIENT = _leading(
+    r"(?:(?:bill|billed|ship|sold|send|sent|deliver|invoice|invoiced|issued|memo|memorandum|remit) )?to|"
+    r"attn|attention|c/o|b?c\W*c|cop(?:y|ies)(?= to|:)|re|subject|for|prepared for|customer|client|buyer|"
+    r"vendor|supplier|recipient|advertiser|agency|(?:billing|shipping|delivery|invoice) address|"
+    r"mr|mrs|ms|miss|messrs|dr|prof|"
+    r"an|firma|herrn?|frau|z\W*hd|kunde|empfanger|betreff|kopie|(?:rechnungs|liefer)(?:adresse|anschrift)|"
+    r"destinataire|a l'attention|objet|monsieur|madame|mme|facturer a|adresse de (?:facturation|livraison)"
+)
+FROM = _leading(r"from|von|absender|abs|de(?= ?:)|expediteur|sender|issued by|return address")
+SALUTATION = _leading(
+    r"dear|gentlemen|ladies|sirs?(?=[,:])|to whom|hello|sehr geehrte[r]?|liebe[r]?|guten tag|hallo|"
+    r"madame(?=,)|monsieur(?=,)|messieurs|chere?|bonjour"
+)
+CLOSING = _leading(
+    r"(?:yours |very )*(?:sincerely|faithfully|truly|cordially|respectfully)|(?:kind |best )?regards|"
+    r"(?:mit )?(?:freundliche|beste)n? gruss(?:en?)?|hochachtungsvoll|cordialement"
+)
+RECEIPT_STAMP = _anywhere(r"received|rec'd|eingegangen|eingang|posteingang|recu le")
+TITLE = _anywhere(
+    r"invoice|receipt|statement|order|quot(?:e|ation)|estimate|credit note|delivery note|reminder|contract|"
+    r"agreement|notice|report|request|remittance|memo|memorandum|correspondence|inter-?office|release|"
+    r"confidential|privileged|draft|copy|duplicate|original|urgent|paid|file|page|date|ref|reference|via|"
+    r"fax|facsimile|telefax|cover|\w*rechnung|angebot|\w*bestellung|mahnung|lieferschein|gutschrift|"
+    r"vertraulich|kopie|seite|datum|facture|devis|commande|avoir|confidentiel|copie"
+)
+
+BANK = re.compile(r"ban[kc]|banque|sparkasse|credit|savings|building society|caisse|paypal")
+PAYMENT = _anywhere(
+    r"iban|bic|swift|sort code|routing|account|acct|a/c|bank(?:ers?| details| transfer|(?= ?:))|pay\w*|"
+    r"remit\w*|wire|che(?:ck|que)s?|bankverbindung|\w*konto\w*|kto|blz|zahl\w+|uberweis\w+|rib|virement|"
+    r"bancaires?|paiement|reglement|[a-z]{2}\d\d(?: ?[a-z\d]{4}){3}"
+)
+
+COVER_TITLE = re.compile(
+    r"\W*(?:(?:(?:tele)?fax|facsimile|telecopie[r]?|telecopy|scan|cover|transmi(?:ttal|ssion)|sheet|page|"
+    r"form|memo|message|letter|note|deckblatt|nachricht|mitteilung|de garde)\W*)+"
+)
+COVER_WORD = re.compile(r"fax|facsimile|telecop|cover|transmitt|deckblatt|de garde")
+COVER_SHEET = re.compile(r"cover ?(?:sheet|page)|fax cover|deckblatt|page de garde")
+COVER_FIELDS = (
+    _leading(r"to|attn|attention|an|a|destinataire|(?:please )?deliver to"),
+    FROM,
+    _anywhere(r"pages|seiten\w*"),
+)

@@ -5,8 +5,13 @@ import sys
 import typer
 
 from logospot_ops.cli.common import err
+from logospot_ops.cli.enroll import enroll
 from logospot_ops.cli.evaluate import evaluate
+from logospot_ops.cli.explain import explain
+from logospot_ops.cli.init import init
+from logospot_ops.cli.run import run
 from logospot_ops.cli.spot import spot
+from logospot_ops.cli.status import status
 from logospot_ops.errors import LogospotError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -17,6 +22,11 @@ def logospot() -> None:
     """Route incoming business mail by the sender's logo."""
 
 
+app.command()(init)
+app.command()(run)
+app.command()(status)
+app.command()(enroll)
+app.command()(explain)
 app.command()(spot)
 app.command()(evaluate)
 
@@ -24,6 +34,6 @@ app.command()(evaluate)
 def main() -> None:
     try:
         app()
-    except LogospotError as error:
+    except (LogospotError, OSError) as error:
         err.print(f"Error: {error}", style="red", soft_wrap=True)
         sys.exit(1)

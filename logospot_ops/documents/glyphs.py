@@ -23,9 +23,8 @@ def glyphs(image: Grey) -> Boxes:
 
 def marks(image: Grey) -> tuple[Box, ...]:
     """The pictures and letters of 5 mm or more that lie nearest an edge, without frames and punched holes."""
-    small = np.asarray(
-        cv2.resize(image, (-(-image.shape[1] // 2), -(-image.shape[0] // 2)), interpolation=cv2.INTER_AREA)
-    )
+    half = max(image.shape[1] // 2, 1), max(image.shape[0] // 2, 1)
+    small = np.asarray(cv2.resize(image, half, interpolation=cv2.INTER_AREA), np.uint8)
     boxes, areas = _pieces(small)
     (x, y, width, height), side = boxes.T, max(small.shape)
     filled = areas / (width * height)

@@ -12,6 +12,8 @@ SURE = 80
 """The confidence, out of 100, from which a word is seldom misread."""
 COLUMN_GAP = 3.5
 """A gap of this many type sizes parts two columns."""
+WIDE_SPACE = 2.2
+MENDED_WITHIN = 4
 
 
 class Word(NamedTuple):
@@ -73,7 +75,7 @@ def around(boxes: Sequence[Box]) -> Box:
 
 
 def lines_of(rows: Iterable[Sequence[Word]]) -> tuple[Line, ...]:
-    """Cut rows of words, as a program reads them across the page, at the gaps between columns."""
+    """Make lines of the rows that a program read: it runs some across columns and breaks others at a space."""
     return tuple(
         Line(
             " ".join(word.text for word in words),
@@ -81,9 +83,31 @@ def lines_of(rows: Iterable[Sequence[Word]]) -> tuple[Line, ...]:
             round(median(word.size for word in words for _ in word.text), 1),
             tuple(word.confidence for word in words),
         )
-        for row in rows
-        for words in _columns(row)
+        for words in _mended([list(part) for row in rows for part in _columns(row)])
     )
+
+
+def _mended(parts: list[list[Word]]) -> list[list[Word]]:
+    """The halves of a broken row come close together, in either order."""
+    mended: list[list[Word]] = []
+    for part in parts:
+        for earlier in mended[-MENDED_WITHIN:]:
+            if _continues(earlier[-1], part[0]):
+                earlier += part
+                break
+            if _continues(part[-1], earlier[0]):
+                earlier[:0] = part
+                break
+        else:
+            mended.append(part)
+    return mended
+
+
+def _continues(left: Word, right: Word) -> bool:
+    small, large = sorted((left.size, right.size))
+    gap = right.box.x - left.box.x - left.box.width
+    drop = abs(right.box.y + right.box.height / 2 - left.box.y - left.box.height / 2)
+    return -small / 2 < gap < WIDE_SPACE * small and drop < small / 2 and large < 1.5 * small
 
 
 def _columns(row: Sequence[Word]) -> Iterator[Sequence[Word]]:

@@ -3,13 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from statistics import mean
 
+import cv2
 import numpy as np
 
 from logospot_ops.documents.glyphs import runs_sideways
 from logospot_ops.documents.limits import Limits
 from logospot_ops.documents.page import Box, Grey
-from logospot_ops.documents.page_text import SURE, PageText, Word, lines_of
+from logospot_ops.documents.page_text import SURE, Line, PageText, Word, around, lines_of
 from logospot_ops.documents.programs import run_program
 from logospot_ops.errors import SetupError
 
@@ -18,6 +21,8 @@ SPARSE_TEXT = "11"
 """Tesseract's page analysis takes many a letterhead for a picture and skips it; this mode skips nothing."""
 GOOD_READING = 0.4
 """The share of characters in sure words above which no other turn is tried."""
+HEAD = 0.2
+"""The share of the page, from the top, that may be read twice."""
 
 
 def check_languages(languages: Sequence[str], limits: Limits) -> None:
@@ -39,10 +44,37 @@ def recognise(image: Grey, languages: Sequence[str], limits: Limits) -> PageText
     readings = []
     for turn in (90, 270, 0) if runs_sideways(image) else (0, 180):
         text = _read(image, turn, languages, limits)
-        if _sure_characters(text) > GOOD_READING * sum(len(line.text) for line in text.lines):
-            return text
         readings.append(text)
-    return max(readings, key=lambda text: (_sure_characters(text), text.turn == 0))
+        if _sure_characters(text.lines) > GOOD_READING * sum(len(line.text) for line in text.lines):
+            break
+    text = max(readings, key=lambda text: (_sure_characters(text.lines), text.turn == 0))
+    return _with_clearer_head(text, image, languages, limits)
+
+
+def _with_clearer_head(text: PageText, image: Grey, languages: Sequence[str], limits: Limits) -> PageText:
+    """A scan loses the hairlines of a letterhead's type. Read it again with thicker ink if it was unclear."""
+    unclear = [line for line in text.lines if line.box.y < HEAD * text.height and _is_unclear(line)]
+    if not unclear:
+        return text
+    bottom = max(line.box.y + 2 * line.box.height for line in unclear)
+    head = cv2.erode(np.rot90(image, text.turn // 90)[:bottom], np.ones((2, 2), np.uint8))
+    again = _read(np.asarray(head, np.uint8), 0, languages, limits).lines
+
+    def clearest(line: Line) -> Line:
+        rivals = [other for other in again if _share_in_common(line.box, other.box) > 0.6]
+        return max([line, *rivals], key=lambda reading: mean(reading.confidences))
+
+    return replace(text, lines=tuple(clearest(line) if line in unclear else line for line in text.lines))
+
+
+def _is_unclear(line: Line) -> bool:
+    return sum(map(str.isalpha, line.text)) >= 8 and mean(line.confidences) < SURE
+
+
+def _share_in_common(one: Box, other: Box) -> float:
+    both = around([one, other])
+    across, down = one.width + other.width - both.width, one.height + other.height - both.height
+    return max(across, 0) * max(down, 0) / (both.width * both.height)
 
 
 def _read(image: Grey, turn: int, languages: Sequence[str], limits: Limits) -> PageText:
@@ -60,11 +92,11 @@ def _read(image: Grey, turn: int, languages: Sequence[str], limits: Limits) -> P
     return PageText(lines_of(rows.values()), width, height, turn, ocr=True)
 
 
-def _sure_characters(text: PageText) -> int:
+def _sure_characters(lines: Sequence[Line]) -> int:
     """Short words do not count: upside down, type often reads as one."""
     return sum(
         len(word) + 1
-        for line in text.lines
+        for line in lines
         for word, confidence in zip(line.text.split(), line.confidences, strict=True)
         if confidence >= SURE and re.search(r"[^\W\d]{3}|[\u2e80-\ud7ff]", word)
     )

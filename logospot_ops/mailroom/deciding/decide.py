@@ -54,6 +54,6 @@ def _first_fit(
             return rule, Evidence(rule=position)
         for number in numbers:
             for phrase in rule.phrases:
-                if any(passage_of(number).find(phrase)):
+                if passage_of(number).find(phrase):
                     return rule, Evidence(rule=position, rule_phrase=phrase, rule_page=number)
     return None

@@ -30,13 +30,13 @@ class Layout:
         self.lines = sorted(text.lines, key=lambda line: line.box.y)
         self.legible = [line for line in self.lines if is_legible(line)]
         self.type_size = median([line.size for line in self.legible for _ in line.confidences] or [1])
+        body = (line for line in self.legible if says(line, words.SALUTATION) or is_prose(line))
+        self._opening = next((line.box.y for line in body), text.height)
 
     @cached_property
     def head(self) -> list[Line]:
         """The lines near the top, down to where the letter proper begins."""
-        opening = (line.box.y for line in self.legible if says(line, words.SALUTATION) or is_prose(line))
-        end = min(next(opening, self.text.height), HEAD * self.text.height)
-        return [line for line in self.lines if line.box.y < end]
+        return [line for line in self.lines if line.box.y < self._opening and self.depth(line) < HEAD]
 
     @cached_property
     def foot(self) -> list[Line]:
@@ -83,7 +83,7 @@ class Layout:
 
     def is_fax_line(self, line: Line) -> bool:
         """What a fax machine prints along the edge: a time, a page count and either party's name."""
-        at_edge = not 0.08 < self.depth(line) < 0.92
+        at_edge = not TOP < self.depth(line) < 1 - TOP
         return at_edge and any(says(other, words.FAX_LINE) for other in [line, *self.row(line)])
 
     def is_furniture(self, line: Line) -> bool:
@@ -92,13 +92,10 @@ class Layout:
         return (stock and not says(line, words.LEGAL_FORM)) or self.is_fax_line(line)
 
     def is_addressed(self, line: Line) -> bool:
-        """Whether a label or a person's name, over it or to its left, makes it someone other than the sender."""
-        stack = [line, *self.above(line)]
-        labels = [*stack, *filter(None, [*map(self._left_of, stack), self._next(stack[-1], -1, reach=2)])]
-        return any(
+        """Whether a label or a person's name, over it or to its left, shows that it is not the sender."""
+        return says(line, words.RECIPIENT) or any(
             says(label, words.RECIPIENT) or (label.text.endswith(":") and not says(label, words.FROM))
-            for label in labels
-            if label is line or is_legible(label, letters=2)
+            for label in self._labels(line)
         )
 
     def is_placed_as_letterhead(self, line: Line) -> bool:
@@ -106,7 +103,8 @@ class Layout:
         if self.depth(line) < TOP:
             return True
         block = self.block(line)
-        if any(says(other, words.DATE) for other in self.head if other.box.y + other.box.height < line.box.y):
+        higher = (other for other in self.head if other.box.y + other.box.height < line.box.y)
+        if any(says(other, words.DATE) and not self.is_fax_line(other) for other in higher):
             return False
         postal = [other for other in block if says(other, words.POSTAL)]
         if self.depth(line) > LETTERHEAD and not postal and not says(line, words.LEGAL_FORM):
@@ -128,13 +126,23 @@ class Layout:
         )
 
     def _addressee_follows(self, block: list[Line]) -> bool:
-        """An address in the body, as of a site or a delivery, is no addressee's: a salutation must follow."""
-        greeting = next((line for line in self.legible if says(line, words.SALUTATION)), None)
-        return greeting is not None and any(
-            says(other, words.POSTAL) and not says(other, words.DATE) and self.depth(other) < ADDRESSES
+        """An address in the body or under a caption, as of a site or a delivery, does not count."""
+        return any(
+            says(other, words.POSTAL) and not says(other, words.DATE) and not self._is_captioned(other)
             for other in self.legible
-            if block[-1].box.y + 2 * LINE_PITCH * other.size < other.box.y < greeting.box.y
+            if block[-1].box.y + 2 * LINE_PITCH * other.size
+            < other.box.y
+            < min(self._opening, ADDRESSES * self.text.height)
         )
+
+    def _is_captioned(self, line: Line) -> bool:
+        return any(":" in other.text or says(other, words.CAPTION) for other in [line, *self._labels(line)])
+
+    def _labels(self, line: Line) -> list[Line]:
+        """What stands over it or to its left, and so may say what it is."""
+        stack = [line, *self.above(line)]
+        near = [*stack[1:], *map(self._left_of, stack), self._next(stack[-1], -1, reach=2)]
+        return [other for other in near if other and is_legible(other, letters=2)]
 
     def _is_flush_left(self, block: list[Line]) -> bool:
         lefts = [line.box.x for line in block]

@@ -115,7 +115,8 @@ def _has_rival(layout: Layout, line: Line, own: list[Hit]) -> bool:
         elif other.box.y < line.box.y + line.box.height:
             rival = (company and not commanding) or larger
         else:
-            rival = larger and (company or any(says(o, words.POSTAL) for o in layout.below(other)))
+            has_address = any(says(under, words.POSTAL) for under in layout.below(other))
+            rival = larger and layout.is_large(other) and (company or has_address)
         if rival and (other.box.y < line.box.y or not layout.is_addressed(other)):
             return True
     return False

@@ -1,7 +1,7 @@
 """Find a phrase in text, whole, whatever the case, accents, line breaks or a small slip of OCR."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
-from logospot_ops.documents.page_text import Line
+from logospot_ops.documents.page_text import SURE, Line
 from logospot_ops.mailroom.deciding.vocabulary import fold
 
 # Chinese and Japanese leave no spaces, so each of their characters is a word.
@@ -42,15 +42,25 @@ class Hit:
 class Passage:
     """Lines in reading order. Spaces are ignored within a phrase, since OCR both drops and adds them."""
 
-    def __init__(self, lines: Sequence[Line]) -> None:
-        self._tokens = [token for line in lines for token in _tokens(line)]
-        shapes = [_shape(token.letters) for token in self._tokens]
+    def __init__(self, lines: Iterable[Line]) -> None:
+        tokens = [token for line in lines for token in _tokens(line)]
+        # Reading "rn" as "m" mends "Acrne", but would take "Brorn" further from "Brown".
+        self._spellings = _Spelling(tokens, _shape), _Spelling(tokens, _shape_of_pairs)
+
+    def find(self, phrase: str) -> list[Hit]:
+        return list(dict.fromkeys(hit for spelling in self._spellings for hit in spelling.find(phrase)))
+
+
+class _Spelling:
+    def __init__(self, tokens: list[Token], spell: Callable[[str], str]) -> None:
+        self._tokens, self._spell = tokens, spell
+        shapes = [spell(token.letters) for token in tokens]
         self._letters = "".join(shapes)
         self._offsets = list(accumulate(map(len, shapes), initial=0))
         self._token_at = {offset: index for index, offset in enumerate(self._offsets)}
 
     def find(self, phrase: str) -> Iterator[Hit]:
-        words = [_shape(word) for word in TOKEN.findall(fold(phrase))]
+        words = [self._spell(word) for word in TOKEN.findall(fold(phrase))]
         wanted = "".join(words)
         allowed = (len(wanted) >= LETTERS_FOR_A_SLIP) + (len(wanted) >= LETTERS_FOR_TWO_SLIPS)
         if not wanted or not fuzz.partial_ratio(wanted, self._letters, score_cutoff=75):
@@ -60,13 +70,11 @@ class Passage:
                 last = self._token_at.get(start + len(wanted) + extra)
                 if last is None:
                     continue
-                found = self._letters[start : self._offsets[last]]
+                found, tokens = self._letters[start : self._offsets[last]], self._tokens[first:last]
                 slips = Levenshtein.distance(wanted, found, score_cutoff=allowed)
-                tokens = self._tokens[first:last]
                 if slips <= allowed and self._is_whole(first, last) and _are_slips(words, found, tokens):
-                    yield Hit(
-                        phrase, tuple(dict.fromkeys(t.line for t in tokens)), self._before(first), slips
-                    )
+                    lines = tuple(dict.fromkeys(token.line for token in tokens))
+                    yield Hit(phrase, lines, self._before(first), slips)
                     break
 
     def _is_whole(self, first: int, last: int) -> bool:
@@ -91,33 +99,36 @@ def _tokens(line: Line) -> list[Token]:
 
 
 def _shape(word: str) -> str:
-    if word in ("and", "und", "et"):
-        return "&"
+    return "&" if word in ("and", "und", "et") else word.translate(SAME_SHAPE)
+
+
+def _shape_of_pairs(word: str) -> str:
     for pair, letter in SAME_SOUND_OR_SHAPE.items():
         word = word.replace(pair, letter)
-    return word.translate(SAME_SHAPE)
+    return _shape(word)
 
 
 def _are_slips(words: list[str], found: str, tokens: Sequence[Token]) -> bool:
     """Whether each difference is a misreading, and not another word, number or ending."""
     wanted = "".join(words)
     spans = list(pairwise(accumulate(map(len, words), initial=0)))
-    unsure = min(token.confidence for token in tokens) < CERTAIN
-    touched = set()
-    for kind, at, there in Levenshtein.editops(wanted, found).as_list():
+    confidence = min(token.confidence for token in tokens)
+    slipped = set()
+    for edit in Levenshtein.editops(wanted, found):
+        at = edit.src_pos
         start, end = next((span for span in spans if at < span[1]), spans[-1])
-        word = wanted[start:end]
-        if kind == "insert":
-            inside = start < at < end
-        else:
-            inside = start < at < end - 1
+        word, replaced = wanted[start:end], edit.tag == "replace"
         if word == "&":
-            fits = unsure
-        elif kind == "replace" and {wanted[at], found[there]} == {"c", "e"}:
+            fits = confidence < CERTAIN and edit.tag != "insert"
+        elif not word.isalpha() or (start in slipped and len(word) < LONG_WORD):
+            fits = False
+        elif replaced and {wanted[at], found[edit.dest_pos]} == {"c", "e"}:
             fits = len(word) >= SHORT_WORD
+        elif start < at < end - (edit.tag != "insert"):
+            fits = len(word) >= LONG_WORD or (len(word) > SHORT_WORD and confidence < CERTAIN)
         else:
-            fits = inside and len(word) > SHORT_WORD and (unsure or len(word) >= LONG_WORD)
-        if not fits or not (word.isalpha() or word == "&") or (start in touched and len(word) < LONG_WORD):
+            fits = replaced and len(word) >= LONG_WORD and confidence < SURE
+        if not fits:
             return False
-        touched.add(start)
+        slipped.add(start)
     return True

@@ -45,6 +45,7 @@ RECIPIENT = _leading(
     r"an|firma|herrn?|frau|z\W*hd|kunde|empfanger|betreff|kopie|(?:rechnungs|liefer)(?:adresse|anschrift)|"
     r"destinataire|a l'attention|objet|monsieur|madame|mme|facturer a|adresse de (?:facturation|livraison)"
 )
+CAPTION = _leading(r"ship\w*|deliver\w*|site|location|property|remit\w*|liefer\w+|objekt|livraison")
 FROM = _leading(r"from|von|absender|abs|de(?= ?:)|expediteur|sender|issued by|return address")
 SALUTATION = _leading(
     r"dear|gentlemen|ladies|sirs?(?=[,:])|to whom|hello|sehr geehrte[r]?|liebe[r]?|guten tag|hallo|"

@@ -1,0 +1,49 @@
+"""`logospot explain`: the whole decision, moving nothing."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from logospot_ops.cli.common import (
+    CORES,
+    JobsOption,
+    JsonOption,
+    MailroomArgument,
+    open_mailroom,
+    print_json,
+    print_table,
+    with_progress,
+)
+
+if TYPE_CHECKING:
+    from logospot_ops.mailroom.deciding.explain import Explanation
+
+
+def explain(
+    mailroom: MailroomArgument,
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="PDFs, images and emails.")],
+    jobs: JobsOption = CORES,
+    json: JsonOption = False,
+) -> None:
+    """Show where each file would go and why, without moving anything."""
+    from logospot_ops.mailroom.deciding.explain import Explainer
+    from logospot_ops.spotting.jobs import map_files
+
+    room = open_mailroom(mailroom)
+    explainer = Explainer(room.settings, room.gallery, room.spotter)
+    rows = []
+    for explanation in with_progress(map_files(explainer.explain, files, jobs), len(files), "Deciding"):
+        if json:
+            print_json(asdict(explanation))
+        else:
+            rows += [_row(explanation), *(_row(part, "  - ") for part in explanation.documents)]
+    if not json:
+        print_table(["File", "Goes to", "Sender", "Score", "Why"], rows)
+
+
+def _row(explanation: "Explanation", indent: str = "") -> list[object]:
+    sender = explanation.sender or (explanation.guess and f"{explanation.guess}?")
+    score = explanation.evidence.get("score")
+    destination = explanation.department or explanation.outcome
+    return [indent + explanation.file, destination, sender, score and f"{score:.2f}", explanation.reason]

@@ -1,0 +1,109 @@
+"""What a run would decide for a file, worked out without the archive or the ledger."""
+
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from logospot_ops.documents.containers import Part, unpack
+from logospot_ops.documents.page import Box
+from logospot_ops.documents.page_text import PageText
+from logospot_ops.documents.reading import read_pages
+from logospot_ops.documents.text import check_text_time, read_text
+from logospot_ops.errors import UnreadableDocument, UnsupportedDocument
+from logospot_ops.mailroom.deciding.decide import decide
+from logospot_ops.mailroom.deciding.survey import survey
+from logospot_ops.mailroom.decision import Evidence
+from logospot_ops.mailroom.settings import Settings
+from logospot_ops.spotting.gallery import Gallery
+from logospot_ops.spotting.match import Spotter
+
+
+@dataclass(frozen=True)
+class Explanation:
+    file: str
+    outcome: Literal["routed", "review", "quarantine", "unpacked"]
+    """A message or portfolio is "unpacked" if its documents do not all end alike."""
+    reason: str
+    sender: str | None = None
+    department: str | None = None
+    guess: str | None = None
+    by: Literal["logo", "text"] | None = None
+    evidence: Evidence = field(default_factory=Evidence)
+    """Its box is in the file's own units: pixels of an image, points of a PDF."""
+    documents: tuple["Explanation", ...] = ()
+
+
+@dataclass(frozen=True)
+class Explainer:
+    settings: Settings
+    gallery: Gallery
+    spotter: Spotter
+
+    def explain(self, file: str) -> Explanation:
+        return self._explain(file, Path(file))
+
+    def _explain(self, name: str, path: Path) -> Explanation:
+        try:
+            path.open("rb").close()
+        except OSError as error:
+            return Explanation(name, "quarantine", f"The file cannot be opened: {error.strerror}.")
+        try:
+            documents = tuple(map(self._explain_part, unpack(path, self.settings.limits)))
+            return _summary(name, documents) if documents else self._decide(name, path)
+        except UnreadableDocument as refusal:
+            outcome: Literal["review", "quarantine"] = (
+                "review" if isinstance(refusal, UnsupportedDocument) else "quarantine"
+            )
+            return Explanation(name, outcome, str(refusal))
+
+    def _explain_part(self, part: Part) -> Explanation:
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "part")
+            path.write_bytes(part.data)
+            return self._explain(part.name, path)
+
+    def _decide(self, name: str, path: Path) -> Explanation:
+        limits, pages, units = self.settings.limits, [], {}
+        for page in read_pages(path, limits):
+            pages.append(survey(page.number, page.image, self.spotter))
+            units[page.number] = page.unit
+        deadline = time.monotonic() + limits.seconds
+
+        def text_of(number: int) -> PageText:
+            check_text_time(deadline, limits)
+            return read_text(path, number, languages=self.settings.languages, limits=limits)
+
+        decision = decide(pages, text_of, self.gallery, self.settings, self.spotter.threshold)
+        evidence = decision.evidence.copy()
+        if "box" in evidence:
+            evidence["box"] = list(Box(*evidence["box"]).scaled(*units[evidence["page"]]))
+        return Explanation(
+            name,
+            "routed" if decision.department else "review",
+            decision.reason,
+            decision.sender,
+            decision.department,
+            decision.guess,
+            decision.by,
+            evidence,
+        )
+
+
+def _summary(name: str, documents: tuple[Explanation, ...]) -> Explanation:
+    """A container has a sender, a department or an outcome only where all its documents agree."""
+    first = documents[0]
+    count = (
+        f"{len(documents)} documents, each decided on its own."
+        if documents[1:]
+        else f"one document. {first.reason}"
+    )
+    return Explanation(
+        name,
+        first.outcome if len({(each.outcome, each.department) for each in documents}) == 1 else "unpacked",
+        f"It holds {count}",
+        first.sender if len({each.sender for each in documents}) == 1 else None,
+        first.department if len({each.department for each in documents}) == 1 else None,
+        documents=documents,
+    )

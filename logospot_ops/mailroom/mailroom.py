@@ -2,7 +2,6 @@
 
 import difflib
 import hashlib
-import os
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -17,6 +16,7 @@ from logospot_ops.mailroom.storage.locations import Connections, Place, locate, 
 from logospot_ops.mailroom.storage.pages import PageStore
 from logospot_ops.spotting.gallery import Gallery, load_gallery
 from logospot_ops.spotting.match import Spotter
+from logospot_ops.spotting.methods import make_spotter, user_cache
 from logospot_ops.toml_files import parse_toml
 
 SETTINGS_FILE = "mailroom.toml"
@@ -27,9 +27,9 @@ class Mailroom:
     """The settings and gallery are read once, so open it anew for each task or request."""
 
     def __init__(self, location: str | Path, connections: Connections = no_connections) -> None:
-        self._location = str(location)
         self._connections = connections
-        self.root = locate(self._location, connections)
+        self.root = locate(str(location), connections)
+        self.location = str(self.root if isinstance(self.root, Path) else location)
         file = self.root / SETTINGS_FILE
         try:
             self.settings = parse_toml(Settings, file.read_bytes(), file)
@@ -45,6 +45,10 @@ class Mailroom:
     @cached_property
     def gallery_folder(self) -> Place:
         return self._locate(self.settings.storage.gallery)
+
+    @cached_property
+    def departments_folder(self) -> Place:
+        return self._locate(self.settings.storage.departments)
 
     @cached_property
     def archive(self) -> Archive:
@@ -74,14 +78,12 @@ class Mailroom:
                 nearest = difflib.get_close_matches(rule.sender, gallery.senders, n=1)
                 hint = f"Did you mean {nearest[0]!r}?" if nearest else "Enroll the sender or remove the rule."
                 raise SetupError(
-                    f"Rule {number} in {SETTINGS_FILE} names {rule.sender!r}, which is not in the gallery. {hint}"
+                    f"{SETTINGS_FILE}: rule {number} names {rule.sender!r}, who is not in the gallery. {hint}"
                 )
         return gallery
 
     @cached_property
     def spotter(self) -> Spotter:
-        from logospot_ops.spotting.methods import make_spotter  # Only the tasks that spot pay for OpenCV.
-
         settings = self.settings
         return make_spotter(
             self.gallery,
@@ -92,12 +94,16 @@ class Mailroom:
         )
 
     @cached_property
+    def local_state(self) -> Path:
+        """A private folder on this machine, also for a mailroom on S3."""
+        if isinstance(self.root, Path):
+            return self.root / STATE_FOLDER
+        return user_cache() / hashlib.sha256(self.location.encode()).hexdigest()[:16]
+
+    @cached_property
     def cache(self) -> Path:
         """A local folder for what can be built again."""
-        if isinstance(self.root, Path):
-            folder = self.root / STATE_FOLDER / "cache"
-        else:
-            folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "logospot")
+        folder = self.local_state / "cache"
         make_folder(folder, PRIVATE_FOLDER)
         return folder
 
@@ -109,10 +115,9 @@ class Mailroom:
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
     def folder(self, destination: str) -> Place:
-        storage = self.settings.storage
         if destination in TRAYS:
-            return self._locate(getattr(storage, destination))
-        return self._locate(storage.departments) / destination
+            return self._locate(getattr(self.settings.storage, destination))
+        return self.departments_folder / destination
 
     def archive_address(self, sha256: str) -> str:
         """A local path, or a URL with its connection, as Airflow's ObjectStoragePath takes it."""
@@ -120,7 +125,7 @@ class Mailroom:
         if isinstance(path, Path):
             return str(path)
         archive = self.settings.storage.archive
-        url = urlsplit(archive if "://" in archive else self._location)
+        url = urlsplit(archive if "://" in archive else self.location)
         return f"s3://{url.username}@{path.path}"
 
     def _locate(self, location: str) -> Place:

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from datetime import datetime
 
 from sqlalchemy import func, select
 
 from logospot_ops.mailroom.destinations import REVIEW
-from logospot_ops.mailroom.ledger.changes import IS_LIVE
+from logospot_ops.mailroom.ledger.changes import IS_LIVE, WAITS_FOR_REVIEW
 from logospot_ops.mailroom.ledger.database import Ledger
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, State
 
@@ -28,6 +29,18 @@ class Counts:
         return (
             self.received == self.routed + self.review + self.quarantined + self.duplicates + self.in_progress
         )
+
+    def __str__(self) -> str:
+        return (
+            f"{self.received} received {'=' if self.reconciled else 'IS NOT'} {self.routed} routed"
+            f" + {self.review} in review + {self.quarantined} quarantined + {self.duplicates} duplicates"
+            f" + {self.in_progress} in progress"
+        )
+
+
+def oldest_in_review(ledger: Ledger) -> datetime | None:
+    with ledger.session() as session:
+        return session.scalar(select(func.min(Document.received_at)).where(WAITS_FOR_REVIEW))
 
 
 def count_documents(ledger: Ledger) -> Counts:

@@ -66,7 +66,7 @@ class Document(Base):
     strikes: Mapped[int] = mapped_column(default=0)
     """How often its present step was begun and never ended."""
     revision: Mapped[int] = mapped_column(default=0)
-    """How often it was delivered. A person's decision names the revision that they saw."""
+    """Rises with each delivery and the like. A person's decision names the revision that they saw."""
 
     outcome: Mapped[str | None]
     destination: Mapped[str | None]

@@ -1,5 +1,6 @@
 """What is derived from a document: its page images, which are also its previews, and their text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BytesIO
 
@@ -30,8 +31,8 @@ class PageStore:
     def image_path(self, document_id: str, number: int) -> Place:
         return self._home(document_id) / f"{number}.png"
 
-    def text_path(self, document_id: str, number: int) -> Place:
-        return self._home(document_id) / f"{number}.json"
+    def text_path(self, document_id: str, number: int, languages: Sequence[str]) -> Place:
+        return self._home(document_id) / f"{number}.{'+'.join(languages).replace('/', '-')}.json"
 
     def image(self, document_id: str, number: int) -> Grey:
         return np.asarray(Image.open(BytesIO(self.image_path(document_id, number).read_bytes())))

@@ -1,0 +1,104 @@
+"""Share the work among tasks, and keep one document's failure from the others."""
+
+import logging
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+
+from sqlalchemy import func, select, update
+
+from logospot_ops.errors import SetupError, UnreadableDocument, UnsupportedDocument
+from logospot_ops.mailroom.destinations import QUARANTINE, REVIEW
+from logospot_ops.mailroom.ledger.changes import Actor, conclude, unmoved
+from logospot_ops.mailroom.ledger.tables import Document, PageRow, State
+from logospot_ops.mailroom.mailroom import Mailroom
+
+log = logging.getLogger(__name__)
+
+Batch = list[str]
+"""Document ids."""
+Step = Callable[[Mailroom, Document, Actor], None]
+
+MOST_BATCHES = 1000
+"""Airflow maps a task over at most 1,024 items."""
+MOST_STRIKES = 4
+"""High enough that restarts which merely happen to hit one document do not condemn it."""
+_OUR_FAULTS = (SetupError, OSError, ImportError)
+
+
+def count_in(mailroom: Mailroom, states: Collection[State]) -> int:
+    with mailroom.ledger.session() as session:
+        return session.scalars(select(func.count()).where(Document.state.in_(states))).one()
+
+
+def batches_in(mailroom: Mailroom, states: Collection[State]) -> list[Batch]:
+    """Oldest first. A document that was in hand when its task died gets a task of its own."""
+    query = (
+        select(Document.id, Document.strikes).where(Document.state.in_(states)).order_by(Document.received_at)
+    )
+    with mailroom.ledger.session() as session:
+        rows = session.execute(query.limit(mailroom.settings.documents_per_run)).all()
+    trusted = [document_id for document_id, strikes in rows if not strikes]
+    suspects = [[document_id] for document_id, strikes in rows if strikes]
+    size = mailroom.settings.batch_size
+    return ([trusted[start : start + size] for start in range(0, len(trusted), size)] + suspects)[
+        :MOST_BATCHES
+    ]
+
+
+def count_pages(mailroom: Mailroom, batch: Batch) -> int:
+    with mailroom.ledger.session() as session:
+        return session.scalars(select(func.count()).where(PageRow.document_id.in_(batch))).one()
+
+
+def work_through(
+    mailroom: Mailroom, batch: Batch, state: str, step: Step, actor: Actor, jobs: int = 1
+) -> Batch:
+    """Apply `step` to the batch's documents in `state`, and to parts unpacked from them. Returns their ids.
+
+    Each document gets its turn before any error is raised.
+    """
+    tried: Batch = []
+    errors: list[Exception] = []
+
+    def waiting() -> list[Document]:
+        in_batch = Document.id.in_(batch) | Document.parent_id.in_(batch)
+        query = select(Document).where(in_batch, Document.state == state).order_by(Document.received_at)
+        with mailroom.ledger.session() as session:
+            return [document for document in session.scalars(query) if document.id not in tried]
+
+    def attempt(document: Document) -> str:
+        try:
+            _attempt(mailroom, document, step, actor)
+        except Exception as error:
+            log.error("%s: Left for the next run. %s", document.name, error)
+            errors.append(error)
+        return document.id
+
+    with ThreadPoolExecutor(jobs) as pool:
+        while documents := waiting():
+            # One job stays in the main thread, where Airflow's timeout can interrupt it.
+            tried += map(attempt, documents) if jobs == 1 else pool.map(attempt, documents)
+    if errors:
+        raise errors[0]
+    return tried
+
+
+def _attempt(mailroom: Mailroom, document: Document, step: Step, actor: Actor) -> None:
+    def set_strikes(strikes: int) -> bool:
+        with mailroom.ledger.session() as session:
+            change = update(Document).where(unmoved(document)).values(strikes=strikes)
+            return session.connection().execute(change).rowcount == 1
+
+    try:
+        if document.strikes >= MOST_STRIKES:
+            raise UnreadableDocument(f"Its task crashed or was killed {MOST_STRIKES} times while reading it.")
+        # Counted beforehand, since a task that dies cannot count.
+        if set_strikes(document.strikes + 1):
+            step(mailroom, document, actor)
+    except UnreadableDocument as refusal:
+        tray = REVIEW if isinstance(refusal, UnsupportedDocument) else QUARANTINE
+        with mailroom.ledger.session() as session:
+            conclude(session, document, actor, tray, str(refusal), fingerprint=None)
+    except (*_OUR_FAULTS, KeyboardInterrupt):
+        set_strikes(document.strikes)
+        raise

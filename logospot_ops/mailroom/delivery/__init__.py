@@ -1,0 +1,1 @@
+"""From the archive to the departments and to users' actions."""

@@ -1,0 +1,24 @@
+"""What users' tasks learn of a delivery. The .json beside a delivered file holds the same."""
+
+from typing import Any, TypedDict
+
+
+class Delivery(TypedDict):
+    id: str
+    """Stable across retries. A corrected document gets a new one."""
+    document_id: str
+    name: str
+    """As received."""
+    path: str
+    """In the archive, where it stays when the department moves its copy."""
+    sha256: str
+    received_at: str
+    department: str
+    """Or review, quarantine or duplicates."""
+    sender: str | None
+    guess: str | None
+    decided_by: str | None
+    reason: str | None
+    evidence: dict[str, Any]
+    original_path: str | None
+    """In the archive: the message or portfolio that it came in."""

@@ -1,0 +1,58 @@
+"""An inbox on S3. An object appears whole and cannot be renamed, so a claim is a note of its version."""
+
+import time
+from collections.abc import Iterator
+from typing import IO, Any
+
+from upath import UPath
+
+from logospot_ops.errors import SetupError
+from logospot_ops.mailroom.intake.inbox import Claim, has_settled, is_clutter
+from logospot_ops.mailroom.settings import Settings
+
+
+class BucketInbox:
+    def __init__(self, folder: UPath, settings: Settings) -> None:
+        self._store = folder.fs
+        self._prefix = folder.path.rstrip("/") + "/"
+        self._settle_seconds = settings.settle_seconds
+        self.left_behind: list[str] = []
+        bucket = self._prefix.partition("/")[0]
+        if not self._store.exists(bucket):
+            raise SetupError(f"The inbox's bucket {bucket} is missing or out of reach. Check its connection.")
+
+    def count(self) -> int:
+        return len(self._objects())
+
+    def claim(self) -> Iterator[Claim]:
+        for info in sorted(self._objects(), key=lambda info: (info["LastModified"], info["name"])):
+            if has_settled(
+                time.time() - info["LastModified"].timestamp(), info["size"], self._settle_seconds
+            ):
+                key, version = info["name"], _version(info)
+                yield Claim(f"{key} {version}", key.removeprefix(self._prefix), key, version)
+
+    def open(self, claim: Claim) -> IO[bytes]:
+        file: IO[bytes] = self._store.open(claim.location, "rb")
+        return file
+
+    def unchanged(self, claim: Claim) -> bool:
+        return _version(self._store.info(claim.location, refresh=True)) == claim.version
+
+    def remove(self, claim: Claim) -> None:
+        bucket, _, key = claim.location.partition("/")
+        etag = str(claim.version).partition(" ")[0]
+        # The condition spares an object that took the name since we last looked.
+        self._store.call_s3("delete_object", Bucket=bucket, Key=key, IfMatch=etag)
+
+    def _objects(self) -> list[dict[str, Any]]:
+        return [
+            info
+            for key, info in self._store.find(self._prefix, detail=True).items()
+            if not key.endswith("/") and not any(map(is_clutter, key.removeprefix(self._prefix).split("/")))
+        ]
+
+
+def _version(info: dict[str, Any]) -> str:
+    # A listing gives fractions of a second, and a HEAD request does not.
+    return f"{info['ETag']} {int(info['LastModified'].timestamp())}"

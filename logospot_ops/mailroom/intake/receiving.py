@@ -1,0 +1,63 @@
+"""Enter archived bytes in the ledger as a document."""
+
+import hashlib
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from logospot_ops.mailroom.destinations import DUPLICATES
+from logospot_ops.mailroom.ledger.changes import Actor, conclude, note
+from logospot_ops.mailroom.ledger.tables import Document, Outcome, State
+from logospot_ops.mailroom.storage.archive import Snapshot
+from logospot_ops.mailroom.storage.names import deliverable_name, readable
+
+
+def receive(
+    session: Session,
+    actor: Actor,
+    content: Snapshot,
+    *,
+    arrival: str,
+    name: str,
+    source: str,
+    parent_id: str | None = None,
+) -> None:
+    """`arrival` tells this arrival from any other, so that one resumed after a crash is not a duplicate."""
+    document_id = hashlib.sha256(f"{content.sha256} {arrival}".encode(errors="surrogateescape")).hexdigest()[
+        :20
+    ]
+    if session.get(Document, document_id):
+        return
+    document = Document(
+        id=document_id,
+        name=deliverable_name(name),
+        source=readable(source),
+        sha256=content.sha256,
+        size=content.size,
+        parent_id=parent_id,
+    )
+    session.add(document)
+    session.flush()
+    note(session, document, actor, f"Received from {document.source}.")
+    set_aside_if_duplicate(session, document, actor)
+
+
+def set_aside_if_duplicate(session: Session, document: Document, actor: Actor) -> bool:
+    """Mail that was refused, or taken out of review by hand, gets a new chance when it comes again."""
+    first = session.scalar(
+        select(Document)
+        .where(
+            Document.sha256 == document.sha256,
+            Document.id != document.id,
+            Document.state != State.UNPACKED,
+            Document.outcome.is_distinct_from(Outcome.QUARANTINED),
+            Document.outcome.is_distinct_from(Outcome.DUPLICATE),
+            Document.decided_by.is_distinct_from("hand"),
+        )
+        .order_by(Document.received_at)
+        .limit(1)
+    )
+    if not first:
+        return False
+    reason = f"The same bytes as {first.name}, received on {first.received_at:%Y-%m-%d at %H:%M} UTC."
+    return conclude(session, document, actor, DUPLICATES, reason, evidence={"first_copy": first.id})

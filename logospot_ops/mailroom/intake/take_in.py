@@ -1,0 +1,66 @@
+"""Start a run: take in the ready mail, and find all that earlier runs and people left to do."""
+
+import logging
+from itertools import islice
+from pathlib import Path
+
+from logospot_ops.errors import SetupError
+from logospot_ops.mailroom.batches import Batch, batches_in, count_in
+from logospot_ops.mailroom.intake.bucket import BucketInbox
+from logospot_ops.mailroom.intake.folder import FolderInbox
+from logospot_ops.mailroom.intake.inbox import Claim, Inbox
+from logospot_ops.mailroom.intake.receiving import receive
+from logospot_ops.mailroom.ledger.changes import Actor
+from logospot_ops.mailroom.ledger.tables import State
+from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.mailroom.retention import purge_expired
+from logospot_ops.mailroom.review import look_again, notice_taken_by_hand
+from logospot_ops.mailroom.storage.archive import ARCHIVE_LOCK, snapshot
+
+log = logging.getLogger(__name__)
+
+_TO_SEARCH = (State.RECEIVED, State.RASTERIZED)
+
+
+def open_inbox(mailroom: Mailroom) -> Inbox:
+    folder, settings = mailroom.inbox, mailroom.settings
+    return FolderInbox(folder, settings) if isinstance(folder, Path) else BucketInbox(folder, settings)
+
+
+def take_in(mailroom: Mailroom, actor: Actor) -> list[Batch]:
+    """Returns the documents whose pages are yet to be searched, oldest first."""
+    log.info(
+        "The gallery holds %d logos of %d senders.",
+        len(mailroom.gallery.logos),
+        len(mailroom.gallery.senders),
+    )
+    inbox = open_inbox(mailroom)
+    with mailroom.ledger.lock(ARCHIVE_LOCK):
+        purge_expired(mailroom, actor)
+        notice_taken_by_hand(mailroom, actor)
+        for claim in islice(inbox.claim(), _room(mailroom)):
+            _archive(mailroom, inbox, claim, actor)
+        look_again(mailroom, actor, most=_room(mailroom))
+    batches = batches_in(mailroom, _TO_SEARCH)
+    if inbox.left_behind:
+        problem = f"Cannot take {'; '.join(inbox.left_behind[:5])}. Let Airflow's user read and move it."
+        if not batches:
+            raise SetupError(problem)
+        log.error(problem)  # Failing now would hold back the other mail; the next idle run is red.
+    return batches
+
+
+def _room(mailroom: Mailroom) -> int:
+    return max(mailroom.settings.documents_per_run - count_in(mailroom, _TO_SEARCH), 0)
+
+
+def _archive(mailroom: Mailroom, inbox: Inbox, claim: Claim, actor: Actor) -> None:
+    with inbox.open(claim) as file, snapshot(file) as content:
+        if not inbox.unchanged(claim):
+            return
+        mailroom.archive.keep(content)
+        name = claim.source.rpartition("/")[2]
+        with mailroom.ledger.session() as session:
+            receive(session, actor, content, arrival=claim.arrival, name=name, source=f"inbox/{claim.source}")
+    if inbox.unchanged(claim):
+        inbox.remove(claim)

@@ -1,0 +1,109 @@
+"""What people do about mail, and what follows from it. The next run delivers their decisions."""
+
+from pathlib import Path
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from logospot_ops.errors import LogospotError
+from logospot_ops.mailroom.destinations import REVIEW
+from logospot_ops.mailroom.intake.receiving import set_aside_if_duplicate
+from logospot_ops.mailroom.ledger.changes import IS_LIVE, WAITS_FOR_REVIEW, Actor, advance, conclude
+from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, State, now
+from logospot_ops.mailroom.mailroom import Mailroom
+
+
+class Conflict(LogospotError):
+    """The document is no longer as the person saw it, or cannot be treated that way."""
+
+
+def send_to(
+    mailroom: Mailroom,
+    document_id: str,
+    revision: int,
+    department: str,
+    person: str,
+    sender: str | None = None,
+) -> None:
+    """Route a document, or correct its route. `revision` is the one that the person saw."""
+    if department not in mailroom.settings.departments:
+        raise Conflict(f"There is no department {department!r}.")
+    with mailroom.ledger.session() as session:
+        document = _as_seen(session, document_id, revision)
+        if document.destination == department:
+            raise Conflict(f"{document.name} is already in {department}.")
+        correcting = document.outcome == Outcome.ROUTED and document.destination != REVIEW
+        reason = (
+            f"Corrected from {document.destination} by {person}." if correcting else f"Decided by {person}."
+        )
+        findings = {
+            "sender": sender,
+            "guess": document.guess,
+            "evidence": document.evidence,
+            "decided_by": "person",
+        }
+        corrected = correcting or document.corrected
+        if not conclude(
+            session, document, Actor(person=person), department, reason, corrected=corrected, **findings
+        ):
+            raise _overtaken(document)
+
+
+def try_again(mailroom: Mailroom, document_id: str, revision: int, person: str) -> None:
+    """Give a quarantined document another try, as after raising a limit."""
+    actor = Actor(person=person)
+    with mailroom.ledger.session() as session:
+        document = _as_seen(session, document_id, revision)
+        if document.outcome != Outcome.QUARANTINED:
+            raise Conflict(f"{document.name} is not in quarantine.")
+        if set_aside_if_duplicate(session, document, actor):
+            return
+        if not advance(session, document, actor, "To be tried again.", state=State.RECEIVED, outcome=None):
+            raise _overtaken(document)
+
+
+def notice_taken_by_hand(mailroom: Mailroom, actor: Actor) -> None:
+    """A file that has left the review folder counts as handled."""
+    query = select(Document, DeliveryRow.name).join(DeliveryRow).where(WAITS_FOR_REVIEW, IS_LIVE)
+    with mailroom.ledger.session() as session:
+        waiting = session.execute(query).all()
+    # Listed after the query, so that what another run delivers meanwhile does not seem gone.
+    folder = mailroom.folder(REVIEW)
+    if folder.is_dir():
+        present = {entry.name for entry in folder.iterdir()}
+    elif isinstance(folder, Path):
+        return  # More likely unmounted than worked off.
+    else:
+        present = set()
+    for document, name in waiting:
+        if name not in present:
+            with mailroom.ledger.session() as session:
+                what = "Taken out of the review folder by hand."
+                handled = {"outcome": Outcome.ROUTED, "decided_by": "hand", "finished_at": now()}
+                advance(
+                    session, document, actor, what, revision=document.revision + 1, reason=what, **handled
+                )
+
+
+def look_again(mailroom: Mailroom, actor: Actor, most: int) -> None:
+    """Search the waiting mail anew after a change to the gallery or settings."""
+    query = select(Document).where(WAITS_FOR_REVIEW, Document.fingerprint != mailroom.fingerprint)
+    with mailroom.ledger.session() as session:
+        for document in session.scalars(query.order_by(Document.received_at).limit(most)).all():
+            what = "To be looked at again, since the gallery or settings changed."
+            advance(session, document, actor, what, state=State.RASTERIZED)
+
+
+def _as_seen(session: Session, document_id: str, revision: int) -> Document:
+    document = session.get(Document, document_id)
+    if not document:
+        raise Conflict("There is no such document.")
+    if document.state != State.DONE or document.revision != revision:
+        raise _overtaken(document)
+    if document.purged_at:
+        raise Conflict(f"{document.name} has been purged from the archive.")
+    return document
+
+
+def _overtaken(document: Document) -> Conflict:
+    return Conflict(f"Someone else, or a run, has just dealt with {document.name}. Look at it again.")

@@ -1,0 +1,164 @@
+"""What happens to one document between intake and delivery. Each step can be run again."""
+
+import time
+from collections.abc import Callable, Sequence
+from io import BytesIO
+
+from pydantic import TypeAdapter
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from logospot_ops.documents.containers import Part, unpack
+from logospot_ops.documents.page_text import PageText
+from logospot_ops.documents.reading import read_pages
+from logospot_ops.documents.text import read_text
+from logospot_ops.errors import UnreadableDocument
+from logospot_ops.mailroom.deciding.decide import decide
+from logospot_ops.mailroom.deciding.survey import survey
+from logospot_ops.mailroom.decision import Decision, SpottedPage
+from logospot_ops.mailroom.delivery.deliver import withdraw
+from logospot_ops.mailroom.destinations import REVIEW
+from logospot_ops.mailroom.intake.receiving import receive
+from logospot_ops.mailroom.ledger.changes import Actor, advance, conclude
+from logospot_ops.mailroom.ledger.tables import Document, PageRow, State
+from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.mailroom.storage.archive import ARCHIVE_LOCK, snapshot
+from logospot_ops.mailroom.storage.files import on_local_disk
+from logospot_ops.mailroom.storage.pages import png
+
+_SURVEY = TypeAdapter(SpottedPage)
+_TEXT = TypeAdapter(PageText)
+
+
+class _TextNeeded(Exception):
+    pass
+
+
+def rasterize(mailroom: Mailroom, document: Document, actor: Actor) -> None:
+    """Store the document's page images or, for a message or portfolio, receive its parts."""
+    limits, store, rows = mailroom.settings.limits, mailroom.pages, []
+    with on_local_disk(mailroom.archive.path(document.sha256)) as path:
+        if parts := list(unpack(path, limits)):
+            _receive_parts(mailroom, document, parts, actor)
+            return
+        for page in read_pages(path, limits):
+            store.write(store.image_path(document.id, page.number), png(page.image))
+            (height, width), (unit_x, unit_y) = page.image.shape, page.unit
+            size = {"width": width, "height": height, "unit_x": unit_x, "unit_y": unit_y}
+            rows.append(PageRow(document_id=document.id, number=page.number, **size))
+    with mailroom.ledger.session() as session:
+        account = f"Rendered {len(rows)} page{'s' * (len(rows) != 1)}."
+        if advance(session, document, actor, account, state=State.RASTERIZED):
+            session.execute(delete(PageRow).where(PageRow.document_id == document.id))
+            session.add_all(rows)
+
+
+def spot_logos(mailroom: Mailroom, document: Document, actor: Actor) -> None:
+    """Search every page, and decide unless that takes text."""
+
+    def no_text(number: int) -> PageText:
+        raise _TextNeeded
+
+    spotter, numbers = mailroom.spotter, [row.number for row in page_rows(mailroom, document.id)]
+    try:
+        pages = [survey(number, mailroom.pages.image(document.id, number), spotter) for number in numbers]
+    except FileNotFoundError:
+        with mailroom.ledger.session() as session:
+            advance(
+                session, document, actor, "Its page images are gone; rendering again.", state=State.RECEIVED
+            )
+        return
+    try:
+        decision = _decide(mailroom, pages, no_text)
+    except _TextNeeded:
+        decision = None
+    with mailroom.ledger.session() as session:
+        fingerprint = mailroom.fingerprint
+        if decision:
+            moved = _record(session, document, actor, decision, fingerprint)
+        else:
+            account = "Searched for logos; its text is needed."
+            moved = advance(
+                session, document, actor, account, state=State.NEEDS_TEXT, fingerprint=fingerprint
+            )
+        if moved:
+            surveys = [
+                {
+                    "document_id": document.id,
+                    "number": page.number,
+                    "survey": _SURVEY.dump_python(page, mode="json"),
+                }
+                for page in pages
+            ]
+            session.execute(update(PageRow), surveys)
+
+
+def read_and_decide(mailroom: Mailroom, document: Document, actor: Actor) -> None:
+    """Decide by text, reading only the pages that matter and none of them twice."""
+    if document.fingerprint != mailroom.fingerprint:
+        # Its matches may name a logo that has since been removed.
+        spot_logos(mailroom, document, actor)
+    settings, store = mailroom.settings, mailroom.pages
+    deadline = time.monotonic() + settings.limits.seconds
+
+    def text_of(number: int) -> PageText:
+        stored = store.text_path(document.id, number, settings.languages)
+        if stored.exists():
+            return _TEXT.validate_json(stored.read_bytes())
+        if time.monotonic() > deadline:
+            raise UnreadableDocument(
+                f"Reading its text takes over the limit of {settings.limits.seconds:g} seconds."
+            )
+        text = read_text(path, number, languages=settings.languages, limits=settings.limits)
+        store.write(stored, _TEXT.dump_json(text))
+        return text
+
+    pages = [_SURVEY.validate_python(row.survey) for row in page_rows(mailroom, document.id)]
+    with on_local_disk(mailroom.archive.path(document.sha256)) as path:
+        decision = _decide(mailroom, pages, text_of)
+    with mailroom.ledger.session() as session:
+        _record(session, document, actor, decision, mailroom.fingerprint)
+
+
+def page_rows(mailroom: Mailroom, document_id: str) -> Sequence[PageRow]:
+    with mailroom.ledger.session() as session:
+        return session.scalars(
+            select(PageRow).filter_by(document_id=document_id).order_by(PageRow.number)
+        ).all()
+
+
+def _decide(mailroom: Mailroom, pages: list[SpottedPage], text_of: Callable[[int], PageText]) -> Decision:
+    return decide(pages, text_of, mailroom.gallery, mailroom.settings, mailroom.spotter.threshold)
+
+
+def _record(session: Session, document: Document, actor: Actor, decision: Decision, fingerprint: str) -> bool:
+    return conclude(
+        session,
+        document,
+        actor,
+        decision.department or REVIEW,
+        decision.reason,
+        sender=decision.sender,
+        guess=decision.guess,
+        decided_by=decision.by,
+        evidence=decision.evidence,
+        fingerprint=fingerprint,
+    )
+
+
+def _receive_parts(mailroom: Mailroom, container: Document, parts: list[Part], actor: Actor) -> None:
+    withdraw(mailroom, container, actor)  # It may have lain in quarantine.
+    with mailroom.ledger.lock(ARCHIVE_LOCK):
+        contents = []
+        for part in parts:
+            with snapshot(BytesIO(part.data)) as content:
+                mailroom.archive.keep(content)
+                contents.append(content)
+        with mailroom.ledger.session() as session:
+            account = f"Unpacked into {len(parts)} document{'s' * (len(parts) != 1)}."
+            cleared = dict.fromkeys(["outcome", "destination", "reason"])
+            if advance(session, container, actor, account, state=State.UNPACKED, **cleared):
+                for number, (part, content) in enumerate(zip(parts, contents, strict=True)):
+                    arrival = f"{container.id} {number}"
+                    origin = {"source": container.source, "parent_id": container.id}
+                    receive(session, actor, content, arrival=arrival, name=part.name, **origin)

@@ -1,0 +1,82 @@
+"""Build mailrooms, and route their mail without Airflow by calling the steps in the DAG's order."""
+
+import hashlib
+import uuid
+from pathlib import Path
+
+from sqlalchemy import select
+
+from logospot_ops.demo.logos import logo
+from logospot_ops.mailroom import steps
+from logospot_ops.mailroom.batches import batches_in, work_through
+from logospot_ops.mailroom.delivery.deliver import deliver, destinations_with_mail
+from logospot_ops.mailroom.destinations import TRAYS
+from logospot_ops.mailroom.intake.take_in import take_in
+from logospot_ops.mailroom.ledger.changes import Actor
+from logospot_ops.mailroom.ledger.counts import count_documents
+from logospot_ops.mailroom.ledger.tables import Document, State
+from logospot_ops.mailroom.mailroom import Mailroom
+
+SENDERS = {"brightquay": "accounts", "ashgrove-pike": "legal"}
+
+
+def make_mailroom(root, settings="", senders=SENDERS, settle_seconds=0):
+    (root / "inbox").mkdir(parents=True)
+    (root / "gallery").mkdir()
+    departments = 'departments = ["accounts", "legal", "research"]'
+    (root / "mailroom.toml").write_text(f"{departments}\nsettle_seconds = {settle_seconds}\n{settings}")
+    for sender, department in senders.items():
+        (root / "gallery" / sender).mkdir()
+        logo(sender).save(root / "gallery" / sender / "logo.png")
+        (root / "gallery" / sender / "sender.toml").write_text(f'department = "{department}"\n')
+    return root
+
+
+def opened(mailroom):
+    return mailroom if isinstance(mailroom, Mailroom) else Mailroom(mailroom)
+
+
+def new_run():
+    return Actor("route_mail", uuid.uuid4().hex)
+
+
+def decide_all(mailroom, actor=None):
+    mailroom, actor = opened(mailroom), actor or new_run()
+    for batch in take_in(mailroom, actor):
+        work_through(mailroom, batch, State.RECEIVED, steps.rasterize, actor)
+        work_through(mailroom, batch, State.RASTERIZED, steps.spot_logos, actor)
+    for batch in batches_in(mailroom, [State.NEEDS_TEXT]):
+        work_through(mailroom, batch, State.NEEDS_TEXT, steps.read_and_decide, actor)
+
+
+def deliver_all(mailroom, actor=None):
+    mailroom, actor = opened(mailroom), actor or new_run()
+    waiting = destinations_with_mail(mailroom, actor, [*mailroom.settings.departments, *TRAYS])
+    return {destination: deliver(mailroom, destination, actor) for destination in sorted(waiting)}
+
+
+def route(mailroom):
+    """One run. Returns the names delivered, by destination."""
+    mailroom, actor = opened(mailroom), new_run()
+    decide_all(mailroom, actor)
+    delivered = deliver_all(mailroom, actor)
+    return {place: sorted(delivery["name"] for delivery in mail) for place, mail in delivered.items()}
+
+
+def placed(root):
+    """The bytes of each delivered file, by its path in the mailroom. Sidecars are left out."""
+    files = (file for top in ("departments", *TRAYS) for file in Path(root, top).rglob("*") if file.is_file())
+    return {str(file.relative_to(root)): file.read_bytes() for file in files if file.suffix != ".json"}
+
+
+def documents(mailroom):
+    with opened(mailroom).ledger.session() as session:
+        return list(session.scalars(select(Document).order_by(Document.received_at)))
+
+
+def counts(mailroom):
+    return count_documents(opened(mailroom).ledger)
+
+
+def digests(contents):
+    return sorted(hashlib.sha256(content).hexdigest() for content in contents)

@@ -1,1 +1,31 @@
 """The operators and the task group."""
+
+from logospot_ops.airflow.actions import MailActionOperator
+from logospot_ops.airflow.assets import department_asset
+from logospot_ops.airflow.operators import (
+    DeliverOperator,
+    IntakeOperator,
+    NeedsOcrOperator,
+    OcrOperator,
+    RasterizeOperator,
+    ReportOperator,
+    RouteOperator,
+    SpotLogosOperator,
+)
+from logospot_ops.airflow.routing import MailRouting
+from logospot_ops.mailroom.delivery.record import Delivery
+
+__all__ = [
+    "DeliverOperator",
+    "Delivery",
+    "IntakeOperator",
+    "MailActionOperator",
+    "MailRouting",
+    "NeedsOcrOperator",
+    "OcrOperator",
+    "RasterizeOperator",
+    "ReportOperator",
+    "RouteOperator",
+    "SpotLogosOperator",
+    "department_asset",
+]

@@ -2,6 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from airflow.sdk import BaseHook
+from airflow.sdk.exceptions import AirflowNotFoundException
+
 from logospot_ops.errors import SetupError
 
 if TYPE_CHECKING:
@@ -10,9 +13,6 @@ if TYPE_CHECKING:
 
 
 def get_connection(conn_id: str) -> "Connection":
-    from airflow.sdk import BaseHook
-    from airflow.sdk.exceptions import AirflowNotFoundException
-
     try:
         return BaseHook.get_connection(conn_id)
     except AirflowNotFoundException:

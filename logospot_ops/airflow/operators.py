@@ -1,0 +1,174 @@
+"""One operator for each step from the inbox to the departments."""
+
+import time
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+from airflow.sdk import Context, TriggerRule
+from airflow.sdk.bases.branch import BranchMixIn
+from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+
+from logospot_ops.airflow import metrics
+from logospot_ops.airflow.base import MailroomOperator
+from logospot_ops.airflow.links import DocumentsLink
+from logospot_ops.mailroom.delivery.record import Delivery
+
+if TYPE_CHECKING:
+    from logospot_ops.mailroom.batches import Step
+    from logospot_ops.mailroom.ledger.changes import Actor
+    from logospot_ops.mailroom.mailroom import Mailroom
+
+
+class IntakeOperator(MailroomOperator):
+    """Archive the inbox's ready mail. Returns batches of document ids, earlier runs' leftovers included."""
+
+    operator_extra_links = (DocumentsLink(),)
+
+    def work(self, mailroom: "Mailroom", actor: "Actor", context: Context) -> list[list[str]]:
+        from logospot_ops.mailroom.intake.take_in import take_in
+
+        return take_in(mailroom, actor)
+
+
+class BatchOperator(MailroomOperator):
+    """A step that is mapped over batches.
+
+    :param batch: Document ids.
+    :param jobs: How many documents to work on at once, in threads.
+    """
+
+    template_fields = (*MailroomOperator.template_fields, "batch")
+
+    def __init__(self, *, batch: list[str], jobs: int = 1, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.batch = batch
+        self.jobs = jobs
+        # A document that hangs the task itself must not hold the run for ever.
+        self.execution_timeout = self.execution_timeout or timedelta(hours=2)
+
+    def apply(self, step: "Step", state: str, mailroom: "Mailroom", actor: "Actor") -> None:
+        from logospot_ops.mailroom.batches import count_pages, work_through
+
+        started = time.monotonic()
+        done = work_through(mailroom, self.batch, state, step, actor, self.jobs)
+        metrics.time_a_page(step.__name__, time.monotonic() - started, count_pages(mailroom, done))
+
+
+class RasterizeOperator(BatchOperator):
+    """Unpack messages and portfolios, and store an image of every page."""
+
+    def work(self, mailroom: "Mailroom", actor: "Actor", context: Context) -> None:
+        from logospot_ops.mailroom.steps import State, rasterize
+
+        self.apply(rasterize, State.RECEIVED, mailroom, actor)
+
+
+class SpotLogosOperator(BatchOperator):
+    """Search every page for the gallery's logos, and decide the documents that need no text."""
+
+    def work(self, mailroom: "Mailroom", actor: "Actor", context: Context) -> None:
+        from logospot_ops.mailroom.steps import State, spot_logos
+
+        self.log.info("T is %s.", mailroom.spotter.threshold)  # A broken logo fails here, once.
+        self.apply(spot_logos, State.RASTERIZED, mailroom, actor)
+
+
+class OcrOperator(BatchOperator):
+    """Decide documents by their text: the PDF's own where it is usable, else Tesseract's."""
+
+    def work(self, mailroom: "Mailroom", actor: "Actor", context: Context) -> None:
+        from logospot_ops.mailroom.steps import State, read_and_decide
+
+        self.apply(read_and_decide, State.NEEDS_TEXT, mailroom, actor)
+
+
+class _BranchOperator(MailroomOperator, BranchMixIn):
+    """Reads the ledger and not its upstream tasks, so it runs however they ended."""
+
+    inherits_from_skipmixin = True
+
+    def __init__(self, *, trigger_rule: str = TriggerRule.ALL_DONE, **kwargs: Any) -> None:
+        super().__init__(trigger_rule=trigger_rule, **kwargs)
+
+
+class NeedsOcrOperator(_BranchOperator):
+    """Follow the OcrOperator below only if a document needs its text. Returns their batches."""
+
+    def work(self, mailroom: "Mailroom", actor: "Actor", context: Context) -> list[list[str]]:
+        from logospot_ops.mailroom.batches import State, batches_in
+
+        batches = batches_in(mailroom, [State.NEEDS_TEXT])
+        self.log.info("Documents that need their text: %d.", sum(map(len, batches)))
+        follow = [task for task in self.downstream_list if batches or not _is_a(task, OcrOperator)]
+        self.do_branch(context, [task.task_id for task in follow])
+        return batches
+
+
+class RouteOperator(_BranchOperator):
+    """Follow each DeliverOperator below that has mail. Mail for a department without one goes to review."""
+
+    def work(self, mailroom: "Mailroom", actor: "Actor", context: Context) -> None:
+        from logospot_ops.mailroom.delivery.deliver import destinations_with_mail
+
+        served = {
+            task.department: task.task_id
+            for task in self.downstream_list
+            if isinstance(task, DeliverOperator)
+        }
+        idle = {served[name] for name in served.keys() - destinations_with_mail(mailroom, actor, served)}
+        self.do_branch(context, sorted(self.downstream_task_ids - idle))
+
+
+class DeliverOperator(MailroomOperator):
+    """Deliver one department's mail. Returns what this run delivered there, the same after a retry.
+
+    :param department: A department, or ``review``, ``quarantine`` or ``duplicates``.
+    """
+
+    operator_extra_links = (DocumentsLink(),)
+    ui_color = "#dff2dd"
+
+    def __init__(self, *, department: str, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.department = department
+
+    def work(self, mailroom: "Mailroom", actor: "Actor", context: Context) -> list[Delivery]:
+        from logospot_ops.mailroom.delivery.deliver import deliver
+
+        deliveries = deliver(mailroom, self.department, actor)
+        if not deliveries:
+            raise AirflowSkipException("An overlapping run has delivered this mail.")
+        metrics.count_deliveries(self.department, len(deliveries))
+        for asset in self.outlets:
+            context["outlet_events"][asset].extra = {"documents": len(deliveries)}
+        return deliveries
+
+
+class ReportOperator(MailroomOperator):
+    """End the run with the mailroom's counts, and fail it if any task above failed.
+
+    The steps above carry on past a failed batch, so without this leaf such a run would be green.
+    """
+
+    operator_extra_links = (DocumentsLink(),)
+
+    def __init__(self, *, trigger_rule: str = TriggerRule.ALL_DONE, retries: int = 0, **kwargs: Any) -> None:
+        super().__init__(trigger_rule=trigger_rule, retries=retries, **kwargs)
+
+    def work(self, mailroom: "Mailroom", actor: "Actor", context: Context) -> None:
+        from logospot_ops.mailroom.ledger.counts import count_documents, oldest_in_review
+
+        counts = count_documents(mailroom.ledger)
+        self.log.info("%s", counts)
+        metrics.gauge_review(counts.review, oldest_in_review(mailroom.ledger))
+        above = sorted(self.get_flat_relative_ids(upstream=True))
+        states = context["ti"].get_task_states(
+            dag_id=self.dag_id, task_ids=above, run_ids=[context["run_id"]]
+        )
+        if failed := sorted(task for task, state in states[context["run_id"]].items() if state == "failed"):
+            raise AirflowFailException(f"Failed: {', '.join(failed)}. The next run takes up their mail.")
+
+
+def _is_a(task: Any, operator: type) -> bool:
+    """A mapped task stands in for its operator and is no instance of it."""
+    return issubclass(getattr(task, "operator_class", type(task)), operator)

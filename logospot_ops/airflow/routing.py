@@ -1,0 +1,109 @@
+"""The task group that wires the operators."""
+
+import logging
+import os
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from airflow.sdk import TaskGroup, TriggerRule
+
+from logospot_ops.airflow.actions import MailActionOperator
+from logospot_ops.airflow.assets import department_asset
+from logospot_ops.airflow.base import configured_mailroom
+from logospot_ops.airflow.operators import (
+    DeliverOperator,
+    IntakeOperator,
+    NeedsOcrOperator,
+    OcrOperator,
+    RasterizeOperator,
+    ReportOperator,
+    RouteOperator,
+    SpotLogosOperator,
+)
+from logospot_ops.mailroom.destinations import TRAYS, check_departments, slug
+
+log = logging.getLogger(__name__)
+
+
+class MailRouting(TaskGroup):
+    """Route a mailroom's mail, from intake to a task for each department.
+
+    :param mailroom: The folder or URL that holds mailroom.toml. By default, ``[logospot] mailroom``.
+    :param departments: By default, those in mailroom.toml when the DAG is parsed. A URL needs them given.
+    :param jobs: How many documents each batch task works on at once.
+    :param parallel_batches: How many batches of one step may run at once.
+    """
+
+    def __init__(
+        self,
+        mailroom: str | os.PathLike[str] | None = None,
+        *,
+        departments: Iterable[str] | None = None,
+        jobs: int = 1,
+        parallel_batches: int = 4,
+        group_id: str = "mail",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(group_id=group_id, **kwargs)
+        self.mailroom = os.fspath(mailroom or configured_mailroom())
+        names = _departments_in(self.mailroom) if departments is None else list(departments)
+        check_departments(names)
+        shared = self._shared = {"mailroom": self.mailroom, "task_group": self, "dag": self.dag}
+        mapped = shared | {"jobs": jobs, "max_active_tis_per_dagrun": parallel_batches}
+        carry_on = {"trigger_rule": TriggerRule.ALL_DONE}
+
+        self.intake = IntakeOperator(task_id="intake", **shared, **carry_on)
+        batches = self.intake.output
+        rasterize = RasterizeOperator.partial(task_id="rasterize", **mapped).expand(batch=batches)
+        spot = SpotLogosOperator.partial(task_id="spot_logos", **mapped, **carry_on).expand(batch=batches)
+        needs_ocr = NeedsOcrOperator(task_id="needs_ocr", **shared)
+        ocr = OcrOperator.partial(task_id="ocr", **mapped).expand(batch=needs_ocr.output)
+        self._route = RouteOperator(task_id="route", **shared)
+        self._report = ReportOperator(task_id="report", **shared)
+
+        # Departments have `route` as their only parent: a second one would run or skip them wrongly.
+        rasterize >> spot >> needs_ocr >> ocr >> self._route
+        needs_ocr >> self._route
+        self._deliveries: dict[str, DeliverOperator] = {}
+        for name in (*names, *TRAYS):
+            self._add_delivery(name)
+
+    def department(self, name: str) -> DeliverOperator:
+        """The task that delivers to a department, or to ``review``, ``quarantine`` or ``duplicates``."""
+        if name not in self._deliveries:
+            # Raising would make the DAG vanish whenever mailroom.toml is broken or loses a department.
+            log.warning("The DAG asks for the department %r, which the mailroom does not list.", name)
+            self._add_delivery(name)
+        return self._deliveries[name]
+
+    def action(self, department: str, python_callable: Any, **kwargs: Any) -> MailActionOperator:
+        """A MailActionOperator after the department's task, named after the function."""
+        kwargs = {"task_id": python_callable.__name__, "dag": self.dag} | kwargs
+        action = MailActionOperator(
+            mailroom=self.mailroom, department=department, python_callable=python_callable, **kwargs
+        )
+        self.department(department) >> action
+        return action
+
+    def _add_delivery(self, name: str) -> None:
+        outlets = [department_asset(name, self.dag.dag_id)]
+        task = DeliverOperator(task_id=f"to_{slug(name)}", department=name, outlets=outlets, **self._shared)
+        self._route >> task >> self._report
+        self._deliveries[name] = task
+
+
+def _departments_in(mailroom: str) -> list[str]:
+    """None if the settings are broken: the DAG must stay, so that `intake` can fail with the cause."""
+    if "://" in mailroom:
+        raise ValueError("A mailroom at a URL is not read when the DAG is parsed. Pass departments=.")
+    try:
+        names = tomllib.loads(Path(mailroom, "mailroom.toml").expanduser().read_text("utf-8-sig"))[
+            "departments"
+        ]
+        names = [name.strip() for name in names] if isinstance(names, list) else []
+        check_departments(names)
+    except (OSError, ValueError, KeyError, AttributeError):
+        return []
+    return names

@@ -3,14 +3,15 @@
 import json
 import os
 from collections.abc import Iterable
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 from rich.console import Console
 from rich.progress import track
 from rich.table import Table
 
-from logospot_ops.airflow.connections import open_mailroom as open_mailroom
+if TYPE_CHECKING:
+    from logospot_ops.mailroom.mailroom import Mailroom
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -23,6 +24,13 @@ out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 T = TypeVar("T")
+
+
+def open_mailroom(location: str) -> "Mailroom":
+    from logospot_ops.cli.connections import ask_airflow
+    from logospot_ops.mailroom.mailroom import Mailroom
+
+    return Mailroom(location, ask_airflow)
 
 
 def print_json(line: dict[str, Any]) -> None:

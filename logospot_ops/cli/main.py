@@ -12,6 +12,7 @@ from logospot_ops.cli.init import init
 from logospot_ops.cli.run import run
 from logospot_ops.cli.spot import spot
 from logospot_ops.cli.status import status
+from logospot_ops.cli.ui import ui
 from logospot_ops.errors import LogospotError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -24,6 +25,7 @@ def logospot() -> None:
 
 app.command()(init)
 app.command()(run)
+app.command()(ui)
 app.command()(status)
 app.command()(enroll)
 app.command()(explain)

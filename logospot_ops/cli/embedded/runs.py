@@ -1,0 +1,83 @@
+"""Run the real DAG in this process, without a scheduler."""
+
+import os
+import runpy
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from filelock import FileLock
+from sqlalchemy import distinct, func, select
+
+from logospot_ops.cli.embedded.home import DAGS, environment
+from logospot_ops.errors import LogospotError
+from logospot_ops.mailroom.ledger.counts import count_documents
+from logospot_ops.mailroom.ledger.tables import Event
+from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.mailroom.storage.files import PRIVATE_FOLDER, make_folder, remove_folder
+
+
+@dataclass(frozen=True)
+class Runs:
+    ids: list[str]
+    failure: str | None
+
+
+def run_until_done(mailroom: Mailroom, jobs: int) -> Runs:
+    """Make DAG runs until the ready mail is done or a run is red."""
+    home = mailroom.local_state / "run"
+    make_folder(mailroom.local_state, PRIVATE_FOLDER)
+    with FileLock(home.with_suffix(".lock")):
+        # All that matters is in the ledger, so Airflow starts anew and a kill leaves nothing to mend.
+        remove_folder(home)
+        make_folder(home, PRIVATE_FOLDER)
+        log = home / "airflow.log"
+        with _output_to(log):
+            dag, failures = _load_dag(environment(mailroom, home, jobs=jobs))
+            ids = []
+            while True:
+                run = dag.test()
+                ids.append(run.run_id)
+                if run.state != "success":
+                    return Runs(ids, _cause(failures, log))
+                if not _more_may_wait(mailroom, run.run_id):
+                    return Runs(ids, None)
+
+
+def _load_dag(env: dict[str, str]) -> tuple[Any, list[BaseException]]:
+    os.environ.clear()
+    os.environ.update(env)
+    from airflow.utils.db import initdb
+
+    initdb()
+    module = runpy.run_path(str(DAGS / "route_mail.py"))
+    return module["dag"], module["failures"]
+
+
+def _more_may_wait(mailroom: Mailroom, run_id: str) -> bool:
+    with mailroom.ledger.session() as session:
+        touched = session.scalars(
+            select(func.count(distinct(Event.document_id))).filter_by(run_id=run_id)
+        ).one()
+    was_full = touched >= mailroom.settings.documents_per_run
+    return was_full or (touched > 0 and count_documents(mailroom.ledger).in_progress > 0)
+
+
+def _cause(failures: list[BaseException], log: Path) -> str:
+    if failures and isinstance(failures[0], LogospotError):
+        return str(failures[0])
+    return f"A task failed. Its traceback is in {log}."
+
+
+@contextmanager
+def _output_to(log: Path) -> Iterator[IO[str]]:
+    """Airflow keeps hold of the streams that it first sees, so they are swapped before it is imported."""
+    streams = sys.stdout, sys.stderr
+    sys.stdout = sys.stderr = log.open("w", buffering=1)
+    try:
+        yield sys.stdout
+    finally:
+        sys.stdout, sys.stderr = streams

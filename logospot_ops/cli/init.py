@@ -1,0 +1,39 @@
+"""`logospot init`"""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from logospot_ops.cli.common import open_mailroom, out
+from logospot_ops.errors import SetupError
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="MAILROOM", help="The folder to create.")]) -> None:
+    """Create a mailroom's folders and a commented mailroom.toml. What is already there is kept."""
+    from logospot_ops.mailroom.delivery.outbox import open_outbox
+    from logospot_ops.mailroom.destinations import TRAYS
+    from logospot_ops.mailroom.mailroom import SETTINGS_FILE
+    from logospot_ops.mailroom.storage.files import make_folder
+
+    if folder.exists() and not folder.is_dir():
+        raise SetupError(f"{folder} is a file. Name a folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    settings = folder / SETTINGS_FILE
+    if not settings.exists():
+        settings.write_bytes(files("logospot_ops.mailroom").joinpath("template.toml").read_bytes())
+    mailroom = open_mailroom(str(folder))
+    make_folder(mailroom.inbox, 0o770)
+    make_folder(mailroom.gallery_folder, 0o777)
+    for destination in TRAYS:
+        open_outbox(mailroom, destination)
+    make_folder(mailroom.departments_folder, 0o770)
+    out.print(
+        f"The mailroom {folder} is ready. Next:\n"
+        f"  1. Name your departments in {settings}\n"
+        f"  2. logospot enroll {folder} SENDER LOGO_FILE --department NAME\n"
+        f"  3. Put mail in {mailroom.inbox}\n"
+        f"  4. logospot run {folder}, or logospot ui {folder}",
+        soft_wrap=True,
+    )

@@ -1,0 +1,38 @@
+"""`logospot status`"""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from logospot_ops.cli.common import JsonOption, MailroomArgument, open_mailroom, out, print_json, print_table
+from logospot_ops.errors import LogospotError
+
+if TYPE_CHECKING:
+    from logospot_ops.mailroom.mailroom import Mailroom
+
+
+def status(mailroom: MailroomArgument, as_json: JsonOption = False) -> None:
+    """Show the reconciled counts."""
+    print_status(open_mailroom(mailroom), as_json)
+
+
+def print_status(mailroom: "Mailroom", as_json: bool = False) -> None:
+    from logospot_ops.mailroom.intake.take_in import open_inbox
+    from logospot_ops.mailroom.ledger.counts import count_documents
+
+    counts, waiting = count_documents(mailroom.ledger), open_inbox(mailroom).count()
+    if as_json:
+        print_json(asdict(counts) | {"reconciled": counts.reconciled, "inbox": waiting})
+    else:
+        routes = dict.fromkeys(mailroom.settings.departments, 0) | counts.departments
+        by_hand = [("taken from review by hand", counts.handled_by_hand)] if counts.handled_by_hand else []
+        print_table(["Routed to", "Documents"], [*routes.items(), *by_hand])
+        out.print(f"\n{counts}", soft_wrap=True)
+        if waiting:
+            settle = mailroom.settings.settle_seconds
+            out.print(
+                f"{waiting} still in the inbox. A run takes a file once it is whole and has not changed "
+                f"for {settle:g} seconds (settle_seconds).",
+                soft_wrap=True,
+            )
+    if not counts.reconciled:
+        raise LogospotError("The counts do not add up: the ledger is damaged. Restore it from a backup.")

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import puremagic
 
-from logospot_ops.errors import UnsupportedDocument
-
 PDF, TIFF, JPEG, PNG, HEIC, EMAIL, EMPTY = "pdf", "tiff", "jpeg", "png", "heic", "email", "empty file"
 PICTURES = (TIFF, JPEG, PNG, HEIC)
+SUFFIXES = {PDF: ".pdf", TIFF: ".tif", JPEG: ".jpg", PNG: ".png", HEIC: ".heic", EMAIL: ".eml"}
 HEAD_BYTES = 1 << 16
 
 SIGNATURES = {
@@ -21,6 +20,11 @@ HEADER_BLOCK = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:From .*\n)?((?:[!-9;-~]+:.*\
 MAIL_HEADER = re.compile(
     rb"^(from|to|subject|date|received|message-id|mime-version|return-path):", re.I | re.M
 )
+# Many types share each of these beginnings, and puremagic would name any one of them.
+FAMILIES = {
+    b"PK\x03\x04": "ZIP archive, or a Word, Excel or other Office document",
+    b"\xd0\xcf\x11\xe0": "Outlook message, or an older Office document",
+}
 # Archives store a PDF unpacked within their first bytes.
 ARCHIVE = re.compile(
     rb"PK\x03\x04|Rar!|7z\xbc\xaf|\xd0\xcf\x11\xe0|\x1f\x8b|\x78\x9f\x3e\x22|.{257}ustar", re.S
@@ -48,11 +52,9 @@ def kind_of_bytes(data: bytes) -> str:
     return _other_kind(head)
 
 
-def unsupported(kind: str) -> UnsupportedDocument:
-    return UnsupportedDocument(f"The file's type ({kind}) is not one that Logospot reads.")
-
-
 def _other_kind(head: bytes) -> str:
+    if family := FAMILIES.get(head[:4]):
+        return family
     try:
         return puremagic.magic_string(head)[0].name or "unknown"
     except (puremagic.PureError, IndexError):

@@ -17,6 +17,7 @@ from logospot_ops.documents.limits import DEFAULT_LIMITS, MEGABYTE, Limits
 from logospot_ops.errors import SetupError, UnreadableDocument
 
 ENVIRONMENT = {"OMP_THREAD_LIMIT": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+PACKAGES = {"Poppler": "poppler-utils", "Tesseract": "tesseract-ocr"}
 SENT_FROM_OUTSIDE = {signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP}
 OUT_OF_MEMORY = ("Out of memory", "bad_alloc", "malloc fail", "calloc fail")
 KEPT_COMPLAINTS = 1 << 16
@@ -55,7 +56,7 @@ class Program:
         """The last of its standard error."""
         self._executable = shutil.which(command[0]) or ""
         if not self._executable:
-            raise SetupError(f"{self.title} is missing: {command[0]} is not on the PATH. {self._advice()}")
+            raise self._not_installed(f"missing: {command[0]} is not on the PATH")
         self._process = subprocess.Popen(
             [*self._guard(), self._executable, *command[1:]],
             stdin=subprocess.PIPE,
@@ -170,11 +171,11 @@ class Program:
 
     def _failure(self, status: int) -> Exception:
         if -status in SENT_FROM_OUTSIDE:
-            return ChildProcessError(f"{self.title} was killed from outside. Check free memory; run again.")
+            return ChildProcessError(f"Something killed {self.title}. Check free memory and run again.")
         if os.strerror(errno.ENOSPC) in self.complaints:
-            return OSError(errno.ENOSPC, f"{self.title} found the disk full. Free some space and run again.")
-        if not self._is_sound():
-            return SetupError(f"{self.title} is broken: {self._executable} does not start. {self._advice()}")
+            return OSError(errno.ENOSPC, "The disk is full. Free some space and run again.")
+        if self.title in PACKAGES and not self._is_sound():
+            return self._not_installed(f"broken: {self._executable} does not start")
         if any(sign in self.complaints for sign in OUT_OF_MEMORY):
             return self.out_of_memory()
         if status < 0:
@@ -189,6 +190,8 @@ class Program:
             return False
         return True
 
-    def _advice(self) -> str:
-        package = "tesseract-ocr" if self.title == "Tesseract" else "poppler-utils"
-        return f"Install it on every worker (Debian and Ubuntu: apt-get install {package})."
+    def _not_installed(self, fault: str) -> SetupError:
+        package = PACKAGES.get(self.title, "python3")
+        return SetupError(
+            f"{self.title} is {fault}. Install it on every worker (Debian: apt-get install {package})."
+        )

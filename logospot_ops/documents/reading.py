@@ -1,31 +1,106 @@
 """Turn a file into pages."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Collection, Generator, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
-from pdf2image import convert_from_path, pdfinfo_from_path
-from PIL import Image, ImageSequence
 
+from logospot_ops.documents import kinds, pdf_bytes, poppler
+from logospot_ops.documents.decoder import decode
 from logospot_ops.documents.limits import DEFAULT_LIMITS, Limits
-from logospot_ops.documents.page import PAGE_DPI, Page
+from logospot_ops.documents.page import Page, is_blank
+from logospot_ops.documents.paper import PAGE_DPI, POINTS_PER_INCH, zoom
+from logospot_ops.documents.refusals import check_bytes
+from logospot_ops.errors import UnreadableDocument, UnsupportedDocument
 
-LETTER_INCHES = 11
+GLANCE_DPI = 10
+SCAN_SIDE, SCAN_PAGES = 1000, 20
+"""The short cut for scans is tried from this image size, and up to this length: pypdf keeps what it reads."""
 
 
-def read_pages(path: Path, limits: Limits = DEFAULT_LIMITS, *, dpi: int = PAGE_DPI) -> Iterator[Page]:
-    """Yield one page at a time, so that memory does not grow with the page count."""
+def read_pages(
+    path: Path, limits: Limits = DEFAULT_LIMITS, *, dpi: int = PAGE_DPI, only: Collection[int] | None = None
+) -> Iterator[Page]:
+    """Yield one page at a time, so that memory does not grow with the page count.
+
+    Another `dpi` gives the same picture scaled; `only` picks pages by number. The pixels are read-only.
+    UnreadableDocument may come after some pages, and then condemns them too.
+    """
+    spent, started = 0.0, time.monotonic()
+    with closing(_pages(path.absolute(), limits, dpi, None if only is None else set(only))) as pages:
+        for page in pages:
+            spent += time.monotonic() - started
+            if spent > limits.seconds:
+                raise UnreadableDocument(
+                    f"The file takes too long: its pages were not drawn within the time limit of "
+                    f"{limits.seconds:g} seconds (limits.seconds)."
+                )
+            yield page
+            started = time.monotonic()
+
+
+def looks_whole(path: Path, limits: Limits = DEFAULT_LIMITS) -> bool:
+    """False for a file that seems cut short or is unreadable: its writer may not have finished."""
+    path = path.absolute()
+    try:
+        kind = _checked_kind(path, limits)
+        if kind == kinds.PDF:
+            return bool(poppler.page_sizes(path, limits))
+        if kind == kinds.EMAIL:
+            return all(decode("parts:is_whole_message", path, limits=limits))
+        if kind in kinds.PICTURES:
+            return bool(list(read_pages(path, limits, dpi=GLANCE_DPI, only={1})))
+        with path.open("rb") as file:
+            return len(file.read(kinds.HEAD_BYTES).strip(b"\0")) > len("%PDF-1.7")
+    except UnreadableDocument:
+        return False
+
+
+def _checked_kind(path: Path, limits: Limits) -> str:
+    check_bytes(path.stat().st_size, limits.megabytes)
+    kind = kinds.kind_of(path)
+    if kind == kinds.EMPTY:
+        raise UnreadableDocument("The file is empty.")
+    if kind == kinds.PDF:
+        with path.open("rb") as file:
+            if pdf_bytes.is_cut_short(file):
+                raise UnreadableDocument("The PDF is damaged: it is cut short.")
+    return kind
+
+
+def _pages(path: Path, limits: Limits, dpi: int, only: set[int] | None) -> Generator[Page, None, None]:
+    kind = _checked_kind(path, limits)
+    if kind == kinds.PDF:
+        yield from _pdf_pages(path, limits, dpi, only)
+    elif kind in kinds.PICTURES:
+        request = path, kind, dpi, only, limits.pages, limits.megapixels
+        yield from _decoded_pages("pictures:pages", request, limits)
+    else:
+        raise UnsupportedDocument(f"The file's type ({kind}) is not one that Logospot reads as pages.")
+
+
+def _pdf_pages(path: Path, limits: Limits, dpi: int, only: set[int] | None) -> Iterator[Page]:
+    scales = [
+        zoom(*size, POINTS_PER_INCH) * dpi / PAGE_DPI if only is None or number in only else None
+        for number, size in enumerate(poppler.page_sizes(path, limits), 1)
+    ]
     with path.open("rb") as file:
-        is_pdf = b"%PDF-" in file.read(1024)
-    if is_pdf:
-        for number in range(1, pdfinfo_from_path(str(path))["Pages"] + 1):
-            (image,) = convert_from_path(path, dpi, first_page=number, last_page=number, grayscale=True)
-            yield Page(number, np.asarray(image), (72 / dpi, 72 / dpi))
-        return
-    with Image.open(path) as picture:
-        for number, frame in enumerate(ImageSequence.Iterator(picture), 1):
-            unit = max(frame.size) / (LETTER_INCHES * dpi)
-            size = (round(frame.width / unit), round(frame.height / unit))
-            yield Page(
-                number, np.asarray(frame.convert("L").resize(size, Image.Resampling.BOX)), (unit, unit)
-            )
+        side = pdf_bytes.longest_image_side(file)
+        may_be_scan = side >= SCAN_SIDE and len(scales) <= SCAN_PAGES and pdf_bytes.has_scan_coding(file)
+    if side**2 > limits.megapixels * 1e6:
+        poppler.check_images(path, limits)
+    if may_be_scan:
+        with suppress(UnreadableDocument):
+            for page in _decoded_pages("scans:leading_pages", (path, scales, limits.megapixels), limits):
+                if is_blank(page.image):  # Only Poppler tells a blank page from a damaged one.
+                    break
+                scales[page.number - 1] = None
+                yield page
+    yield from poppler.render(path, limits, scales)
+
+
+def _decoded_pages(generator: str, request: tuple, limits: Limits) -> Iterator[Page]:
+    for number, (width, height), pixels, unit in decode(generator, *request, limits=limits):
+        yield Page(number, np.frombuffer(pixels, np.uint8).reshape(height, width), unit)

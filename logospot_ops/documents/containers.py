@@ -1,0 +1,34 @@
+"""The documents inside an email or a PDF portfolio."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from logospot_ops.documents import kinds, pdf_bytes
+from logospot_ops.documents.decoder import decode
+from logospot_ops.documents.limits import DEFAULT_LIMITS, Limits
+from logospot_ops.documents.refusals import check_bytes
+
+
+class Part(NamedTuple):
+    name: str
+    """One step of a path, never empty or hidden. Two parts may share it."""
+    data: bytes
+
+
+def unpack(path: Path, limits: Limits = DEFAULT_LIMITS) -> Iterator[Part]:
+    """Every attachment, readable or not, with nested containers flattened; nothing for any other file.
+
+    A container that is damaged or past a limit is an UnreadableDocument, and a message without an attachment
+    an UnsupportedDocument. Both are raised before the first part.
+    """
+    if _may_be_container(path):
+        check_bytes(path.stat().st_size, limits.megabytes)
+        request = path.absolute(), limits.nesting, limits.parts, limits.megabytes
+        yield from map(Part._make, decode("parts:documents", *request, limits=limits))
+
+
+def _may_be_container(path: Path) -> bool:
+    kind = kinds.kind_of(path)
+    with path.open("rb") as file:
+        return kind == kinds.EMAIL or (kind == kinds.PDF and pdf_bytes.may_be_portfolio(file))

@@ -1,0 +1,87 @@
+"""Flatten messages and portfolios into their documents."""
+
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from logospot_ops.documents import kinds, pdf_bytes
+from logospot_ops.documents.decoding.messages import attachments, parse
+from logospot_ops.documents.refusals import check_bytes
+from logospot_ops.errors import UnreadableDocument, UnsupportedDocument
+
+Named = tuple[str, bytes]
+
+
+@dataclass
+class Allowance:
+    nesting: int
+    parts: int
+    megabytes: float
+    parts_seen: int = 0
+    bytes_seen: int = 0
+
+
+def documents(path: Path, nesting: int, parts: int, megabytes: float) -> Iterator[Named]:
+    """All or nothing: every limit is checked before the first is yielded."""
+    with path.open("rb") as file:
+        found = list(_flattened(_contents(file), Allowance(nesting, parts, megabytes), depth=1))
+    if not found and kinds.kind_of(path) == kinds.EMAIL:
+        raise UnsupportedDocument("The email has no document attached.")
+    yield from found
+
+
+def is_whole_message(path: Path) -> Iterator[bool]:
+    yield bool(parse(path.read_bytes()))
+
+
+def _contents(file: BinaryIO) -> Iterator[Named]:
+    kind = kinds.kind_of_bytes(file.read(kinds.HEAD_BYTES))
+    file.seek(0)
+    if kind == kinds.EMAIL:
+        for message in parse(file.read()):
+            yield from attachments(message)
+    elif kind == kinds.PDF and pdf_bytes.may_be_portfolio(file):
+        from logospot_ops.documents.decoding.portfolios import embedded_files
+
+        yield from embedded_files(file)
+
+
+def _contents_if_sound(data: bytes) -> list[Named]:
+    """A damaged container inside another stays one part, so that it does not take the others with it."""
+    try:
+        return list(_contents(io.BytesIO(data)))
+    except (MemoryError, ImportError):
+        raise
+    except Exception:
+        return []
+
+
+def _flattened(contents: Iterable[Named], allowance: Allowance, depth: int) -> Iterator[Named]:
+    for name, data in contents:
+        if depth > allowance.nesting:
+            raise UnreadableDocument(
+                f"Messages or portfolios are nested deeper than the limit of {allowance.nesting} "
+                "(limits.nesting)."
+            )
+        inner = list(_flattened(_contents_if_sound(data), allowance, depth + 1))
+        if inner:
+            yield from inner
+            continue
+        allowance.parts_seen += 1
+        allowance.bytes_seen += len(data)
+        if allowance.parts_seen > allowance.parts:
+            raise UnreadableDocument(
+                f"The file holds more attachments than the limit of {allowance.parts} (limits.parts)."
+            )
+        check_bytes(allowance.bytes_seen, allowance.megabytes, "what it holds")
+        yield _plain_name(name, data, allowance.parts_seen), data
+
+
+def _plain_name(name: str, data: bytes, number: int) -> str:
+    """A stranger chose it: keep the last step of a path, and only what can be printed."""
+    last_step = name.replace("\\", "/").rpartition("/")[2]
+    printable = "".join(character if character.isprintable() else " " for character in last_step)
+    suffix = kinds.SUFFIXES.get(kinds.kind_of_bytes(data), "")
+    return printable.strip(". ") or f"attachment-{number}{suffix}"

@@ -1,0 +1,139 @@
+"""TIFF, JPEG, PNG and HEIC as upright grey pages in square pixels."""
+
+import itertools
+import math
+import warnings
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
+
+from logospot_ops.documents.paper import PAGE_DPI, zoom
+from logospot_ops.documents.refusals import check_pages, check_pixels
+from logospot_ops.errors import UnreadableDocument
+
+Image.MAX_IMAGE_PIXELS = None  # limits.megapixels takes its place.
+Tag = ExifTags.Base
+FAX_WIDTH, COARSE_FAX_DPI = 1728, (204.0, 98.0)
+SCREEN_DPI = (72, 96)
+"""What software writes when it does not know."""
+
+
+class Raster(NamedTuple):
+    """A page on its way to the parent process."""
+
+    number: int
+    size: tuple[int, int]
+    pixels: bytes
+    unit: tuple[float, float]
+
+
+def pages(
+    path: Path, kind: str, dpi: int, only: Collection[int] | None, most_pages: int, megapixels: float
+) -> Iterator[Raster]:
+    if kind == "heic":
+        import pillow_heif
+
+        pillow_heif.register_heif_opener(decode_threads=1, thumbnails=False)
+    with path.open("rb") as file:
+        try:
+            if kind == "png":  # Decoding alone does not look at the checksums.
+                Image.open(file, formats=["PNG"]).verify()
+            picture = Image.open(file, formats=["HEIF" if kind == "heic" else kind.upper()])
+            frames = _tiff_frames(picture, path.stat().st_size) if kind == "tiff" else _frames(picture)
+            listed = list(itertools.islice(frames, most_pages + 1))
+            check_pages(len(listed), most_pages)
+            for number, frame in enumerate(listed, 1):
+                if only is None or number in only:
+                    picture.seek(frame)
+                    check_pixels(*picture.size, megapixels)
+                    yield _page(picture, number, dpi)
+        except (OSError, EOFError, SyntaxError, TypeError, ValueError, Warning) as error:
+            if getattr(error, "errno", None):
+                raise
+            raise UnreadableDocument(f"The {kind.upper()} image is truncated or damaged.") from None
+
+
+def resized(grey: Image.Image, size: tuple[int, int]) -> Image.Image:
+    """Every source pixel counts. A whole factor, as from 300 dpi, is quickest and may add a pixel or two."""
+    factor = round(grey.width / size[0])
+    if factor and all(abs(have / factor - want) <= 1 for have, want in zip(grey.size, size, strict=True)):
+        return grey.reduce(factor)
+    shrinking = size[0] < grey.width
+    return grey.resize(size, Image.Resampling.HAMMING if shrinking else Image.Resampling.BICUBIC)
+
+
+def _frames(picture: Image.Image) -> range:
+    """Further frames of a JPEG or PNG are previews, depth maps or animation."""
+    return range(getattr(picture, "n_frames", 1) if picture.format == "HEIF" else 1)
+
+
+def _tiff_frames(picture: Image.Image, file_size: int) -> Iterator[int]:
+    assert isinstance(picture, TiffImagePlugin.TiffImageFile)
+    for frame in itertools.count():
+        with warnings.catch_warnings():
+            # Of a directory that is cut short Pillow only warns, and then takes it for the last.
+            warnings.filterwarnings("error", "(?i).*(corrupt|truncated)")
+            tags = picture.tag_v2
+            try:
+                picture.seek(frame)
+            except EOFError:
+                return
+        ends = map(sum, zip(tags.get(Tag.StripOffsets, ()), tags.get(Tag.StripByteCounts, ()), strict=False))
+        if max(ends, default=0) > file_size:
+            raise EOFError
+        is_thumbnail = tags.get(Tag.NewSubfileType, 0) & 1 and max(picture.size) < 600
+        if not (frame and is_thumbnail):
+            yield frame
+
+
+def _page(picture: Image.Image, number: int, dpi: int) -> Raster:
+    across, down = _declared_dpi(picture)
+    width, height = picture.size
+    if picture.format == "TIFF" and picture.getexif().get(Tag.Orientation, 1) > 4:
+        across, down = down, across  # Pillow gives a TIFF's size already turned.
+    stretch = across / down
+    is_strip = max(width, height * stretch) > 2 * min(width, height * stretch)
+    per_inch = None if round(across) in SCREEN_DPI else across
+    scale = zoom(width, height * stretch, per_inch, most=1 if is_strip else 2.2) * dpi / PAGE_DPI
+    size = max(round(width * scale), 1), max(round(height * stretch * scale), 1)
+    picture.draft("L", size)
+    grey = resized(_grey(picture), size)
+    unit = width / grey.width, height / grey.height
+    # By now Pillow has turned a TIFF or HEIC itself, and dropped the tag.
+    grey.getexif()[Tag.Orientation] = orientation = picture.getexif().get(Tag.Orientation, 1)
+    grey = ImageOps.exif_transpose(grey)
+    return Raster(number, grey.size, grey.tobytes(), unit[::-1] if orientation in (5, 6, 7, 8) else unit)
+
+
+def _declared_dpi(picture: Image.Image) -> tuple[float, float]:
+    """(1, 1), which is no believable size, if the file does not say."""
+    across, down = map(float, picture.info.get("dpi") or picture.info.get("resolution") or (1, 1))
+    if 1 < across < math.inf and across / 4.5 < down < across * 4.5:
+        return across, down
+    is_coarse_fax = picture.mode == "1" and picture.width == FAX_WIDTH and 1000 < picture.height < 1200
+    return COARSE_FAX_DPI if is_coarse_fax else (1, 1)
+
+
+def _grey(picture: Image.Image) -> Image.Image:
+    if picture.mode.startswith(("I", "F")):
+        return _eight_bits(picture)
+    if picture.mode == "LAB":
+        return picture.getchannel("L")
+    if picture.has_transparency_data:
+        ink, alpha = picture.convert("LA").split()
+        paper = Image.new("L", ink.size, 255)
+        paper.paste(ink, mask=alpha)
+        return paper
+    return picture.convert("L")
+
+
+def _eight_bits(picture: Image.Image) -> Image.Image:
+    """Pillow's own conversion clips at 255. Scanners also keep 10 or 12 bits in 16."""
+    deep = picture.convert("F")
+    top = max(deep.getextrema()[1], 1)  # type: ignore[type-var]
+    white = 2 ** math.ceil(top).bit_length() - 1  # type: ignore[arg-type]
+    grey = deep.point(lambda value: value * (255 / white) + 0.5).convert("L")
+    white_is_zero = getattr(picture, "tag_v2", {}).get(Tag.PhotometricInterpretation) == 0
+    return ImageOps.invert(grey) if white_is_zero else grey

@@ -10,8 +10,10 @@ from logospot_ops.cli.evaluate import evaluate
 from logospot_ops.cli.explain import explain
 from logospot_ops.cli.init import init
 from logospot_ops.cli.run import run
+from logospot_ops.cli.search import search
 from logospot_ops.cli.spot import spot
 from logospot_ops.cli.status import status
+from logospot_ops.cli.suggest import suggest
 from logospot_ops.cli.ui import ui
 from logospot_ops.errors import LogospotError
 
@@ -31,6 +33,8 @@ app.command()(enroll)
 app.command()(explain)
 app.command()(spot)
 app.command()(evaluate)
+app.command()(search)
+app.command()(suggest)
 
 
 def main() -> None:

@@ -1,0 +1,32 @@
+"""`logospot suggest`"""
+
+import shlex
+
+from logospot_ops.cli.common import JsonOption, MailroomArgument, open_mailroom, out, print_json, print_table
+from logospot_ops.cli.search import warn_if_behind
+
+EXAMPLES = 3
+
+
+def suggest(mailroom: MailroomArgument, as_json: JsonOption = False) -> None:
+    """List the recurring logos in review that nobody has enrolled, commonest first."""
+    from logospot_ops.mailroom.library import suggest as suggesting
+    from logospot_ops.mailroom.library.crops import save_crops
+
+    room = open_mailroom(mailroom)
+    groups = suggesting.suggest(room)
+    warn_if_behind(room)
+    paths = save_crops(room, "suggest", [group.logo for group in groups])
+    files = [[hit.name for hit in group.documents] for group in groups]
+    if as_json:
+        for path, names in zip(paths, files, strict=True):
+            print_json({"logo": str(path), "files": names})
+    elif not groups:
+        out.print("No unknown logo recurs in the mail that waits for review.")
+    else:
+        rows = ((len(n), ", ".join(n[:EXAMPLES]), path.name) for path, n in zip(paths, files, strict=True))
+        print_table(["Documents", "Such as", "Logo"], rows)
+        folder = shlex.quote(str(paths[0].parent))
+        out.print(f"\nThe logos are in {folder}. To enroll one:", soft_wrap=True)
+        command = f"logospot enroll {shlex.quote(mailroom)} NAME {folder}/LOGO --department DEPARTMENT"
+        out.print(f"  {command}", soft_wrap=True)

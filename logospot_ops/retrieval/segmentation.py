@@ -1,0 +1,30 @@
+"""Logo candidates as Veershetty finds them: Otsu, opening, dilation in two directions, connected components.
+
+The paper gives no sizes. Ours are in pixels of the page at half its resolution, about 75 dpi.
+"""
+
+import cv2
+import numpy as np
+
+from logospot_ops.documents.page import Grey
+from logospot_ops.spotting.layout import Boxes
+
+ACROSS, DOWN = 7, 3
+LEAST_SIDE = 14
+MOST_CANDIDATES = 6
+
+
+def binarize(image: Grey) -> Grey:
+    """1 for ink and 0 for paper, by Otsu's threshold."""
+    return np.asarray(cv2.threshold(image, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1], np.uint8)
+
+
+def segment(page: Grey) -> Boxes:
+    """The candidates of a page at full resolution, in pixels of the half-size page."""
+    ink = cv2.morphologyEx(binarize(page), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))[::2, ::2]
+    joined = cv2.dilate(cv2.dilate(ink, np.ones((1, ACROSS), np.uint8)), np.ones((DOWN, 1), np.uint8))
+    boxes = np.asarray(cv2.connectedComponentsWithStats(joined)[2][1:, :4], np.int32)
+    boxes += np.array([ACROSS // 2, DOWN // 2, 1 - ACROSS, 1 - DOWN], np.int32)
+    short, long = np.sort(boxes[:, 2:], axis=1).T
+    boxes = boxes[(short >= LEAST_SIDE) & (long <= 10 * short) & (long < min(ink.shape) / 2)]
+    return boxes[np.argsort(-boxes[:, 2:].min(axis=1), kind="stable")[:MOST_CANDIDATES]]

@@ -2,6 +2,7 @@
 
 from logospot_ops.airflow.actions import MailActionOperator
 from logospot_ops.airflow.assets import department_asset
+from logospot_ops.airflow.imap import ImapIntakeOperator
 from logospot_ops.airflow.operators import (
     DeliverOperator,
     IntakeOperator,
@@ -18,6 +19,7 @@ from logospot_ops.mailroom.delivery.record import Delivery
 __all__ = [
     "DeliverOperator",
     "Delivery",
+    "ImapIntakeOperator",
     "IntakeOperator",
     "MailActionOperator",
     "MailRouting",

@@ -12,6 +12,7 @@ from airflow.sdk import TaskGroup, TriggerRule
 from logospot_ops.airflow.actions import MailActionOperator
 from logospot_ops.airflow.assets import department_asset
 from logospot_ops.airflow.base import configured_mailroom
+from logospot_ops.airflow.imap import ImapIntakeOperator
 from logospot_ops.airflow.operators import (
     DeliverOperator,
     IntakeOperator,
@@ -50,14 +51,16 @@ class MailRouting(TaskGroup):
         self.mailroom = os.fspath(mailroom or configured_mailroom())
         names = _departments_in(self.mailroom) if departments is None else list(departments)
         check_departments(names)
-        shared = self._shared = {"mailroom": self.mailroom, "task_group": self, "dag": self.dag}
+        self._shared: dict[str, Any] = {"mailroom": self.mailroom, "task_group": self, "dag": self.dag}
+        shared = self._shared
         mapped = shared | {"jobs": jobs, "max_active_tis_per_dagrun": parallel_batches}
-        carry_on = {"trigger_rule": TriggerRule.ALL_DONE}
 
-        self.intake = IntakeOperator(task_id="intake", **shared, **carry_on)
+        self.intake = IntakeOperator(task_id="intake", **shared)
         batches = self.intake.output
         rasterize = RasterizeOperator.partial(task_id="rasterize", **mapped).expand(batch=batches)
-        spot = SpotLogosOperator.partial(task_id="spot_logos", **mapped, **carry_on).expand(batch=batches)
+        spot = SpotLogosOperator.partial(
+            task_id="spot_logos", trigger_rule=TriggerRule.ALL_DONE, **mapped
+        ).expand(batch=batches)
         needs_ocr = NeedsOcrOperator(task_id="needs_ocr", **shared)
         ocr = OcrOperator.partial(task_id="ocr", **mapped).expand(batch=needs_ocr.output)
         self._route = RouteOperator(task_id="route", **shared)
@@ -87,6 +90,14 @@ class MailRouting(TaskGroup):
         self.department(department) >> action
         return action
 
+    def add_mailbox(self, imap_conn_id: str, **kwargs: Any) -> ImapIntakeOperator:
+        """Take mail from an IMAP mailbox too. If it fails, the run is red and the other mail goes on."""
+        kwargs = {"task_id": f"fetch_{slug(imap_conn_id)}"} | self._shared | kwargs
+        fetch = ImapIntakeOperator(imap_conn_id=imap_conn_id, **kwargs)
+        self.intake.trigger_rule = TriggerRule.ALL_DONE
+        fetch >> self.intake
+        return fetch
+
     def _add_delivery(self, name: str) -> None:
         outlets = [department_asset(name, self.dag.dag_id)]
         task = DeliverOperator(task_id=f"to_{slug(name)}", department=name, outlets=outlets, **self._shared)
@@ -95,7 +106,7 @@ class MailRouting(TaskGroup):
 
 
 def _departments_in(mailroom: str) -> list[str]:
-    """None if the settings are broken: the DAG must stay, so that `intake` can fail with the cause."""
+    """Empty if the settings are broken: the DAG must stay, so that `intake` can fail with the cause."""
     if "://" in mailroom:
         raise ValueError("A mailroom at a URL is not read when the DAG is parsed. Pass departments=.")
     try:

@@ -38,9 +38,9 @@ def take_in(mailroom: Mailroom, actor: Actor) -> list[Batch]:
     with mailroom.ledger.lock(ARCHIVE_LOCK):
         purge_expired(mailroom, actor)
         notice_taken_by_hand(mailroom, actor)
-        for claim in islice(inbox.claim(), _room(mailroom)):
+        for claim in islice(inbox.claim(), room_in_run(mailroom)):
             _archive(mailroom, inbox, claim, actor)
-        look_again(mailroom, actor, most=_room(mailroom))
+        look_again(mailroom, actor, most=room_in_run(mailroom))
     batches = batches_in(mailroom, _TO_SEARCH)
     if inbox.left_behind:
         problem = f"Cannot take {'; '.join(inbox.left_behind[:5])}. Let Airflow's user read and move it."
@@ -50,7 +50,7 @@ def take_in(mailroom: Mailroom, actor: Actor) -> list[Batch]:
     return batches
 
 
-def _room(mailroom: Mailroom) -> int:
+def room_in_run(mailroom: Mailroom) -> int:
     return max(mailroom.settings.documents_per_run - count_in(mailroom, _TO_SEARCH), 0)
 
 

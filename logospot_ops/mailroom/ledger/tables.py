@@ -147,3 +147,13 @@ class Acknowledgement(Base):
     action: Mapped[str] = mapped_column(primary_key=True)
     state: Mapped[str]
     """tried, done or recalled."""
+
+
+class MailboxPosition(Base):
+    """How far an IMAP folder has been read. Its UIDs hold only for as long as UIDVALIDITY does."""
+
+    __tablename__ = "mailboxes"
+
+    mailbox: Mapped[str] = mapped_column(primary_key=True)
+    uidvalidity: Mapped[int] = mapped_column(BigInteger)
+    last_uid: Mapped[int] = mapped_column(BigInteger)

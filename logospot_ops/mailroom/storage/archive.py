@@ -34,7 +34,7 @@ def snapshot(source: IO[bytes]) -> Iterator[Snapshot]:
 
 
 def sha256_of(file: IO[bytes]) -> str:
-    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Documents, their pages and history, deliveries and acknowledgements."""
+"""Documents, their pages and history, deliveries, acknowledgements and mailboxes."""
 
 from alembic import op
 from sqlalchemy import JSON, BigInteger, Boolean, Column, DateTime, Double, ForeignKey, Integer, Text
@@ -73,4 +73,10 @@ def upgrade() -> None:
         Column("delivery_id", Text, ForeignKey("deliveries.id"), primary_key=True),
         Column("action", Text, primary_key=True),
         Column("state", Text, nullable=False),
+    )
+    op.create_table(
+        "mailboxes",
+        Column("mailbox", Text, primary_key=True),
+        Column("uidvalidity", BigInteger, nullable=False),
+        Column("last_uid", BigInteger, nullable=False),
     )

@@ -1,0 +1,43 @@
+"""The operator for mail that arrives in an IMAP mailbox."""
+
+from typing import TYPE_CHECKING, Any
+
+from airflow.sdk import Context
+
+from logospot_ops.airflow.base import MailroomOperator
+from logospot_ops.airflow.connections import get_connection
+
+if TYPE_CHECKING:
+    from logospot_ops.mailroom.ledger.changes import Actor
+    from logospot_ops.mailroom.mailroom import Mailroom
+
+
+class ImapIntakeOperator(MailroomOperator):
+    """Archive a mailbox's new messages, for the IntakeOperator below to pick up. Returns how many.
+
+    :param imap_conn_id: A connection with host, login and password.
+    :param folder: The folder on the server.
+    :param move_to: Move each archived message to this folder. By default it is marked as read.
+    """
+
+    template_fields = (*MailroomOperator.template_fields, "imap_conn_id", "folder", "move_to")
+
+    def __init__(
+        self,
+        *,
+        imap_conn_id: str = "imap_default",
+        folder: str = "INBOX",
+        move_to: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if move_to and move_to.casefold() == folder.casefold():
+            raise ValueError("move_to must differ from folder.")
+        self.imap_conn_id = imap_conn_id
+        self.folder = folder
+        self.move_to = move_to
+
+    def work(self, mailroom: "Mailroom", actor: "Actor", context: Context) -> int:
+        from logospot_ops.mailroom.intake.mailbox import fetch_mail
+
+        return fetch_mail(mailroom, get_connection(self.imap_conn_id), self.folder, self.move_to, actor)

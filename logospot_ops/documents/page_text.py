@@ -75,7 +75,7 @@ def around(boxes: Sequence[Box]) -> Box:
 
 
 def lines_of(rows: Iterable[Sequence[Word]]) -> tuple[Line, ...]:
-    """Make lines of the rows that a program read: it runs some across columns and breaks others at a space."""
+    """Make lines of the rows that a program read, which may span columns or break at a wide space."""
     return tuple(
         Line(
             " ".join(word.text for word in words),

@@ -1,6 +1,7 @@
 """What each line of a page is for, judged by where it stands and by the stock words around it."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from functools import cached_property
 from statistics import median
@@ -19,6 +20,7 @@ FOOT = 0.87
 
 LARGE = 1.3
 """Times the size of the page's ordinary type."""
+BOLD = 1.08
 LINE_PITCH = 2.9
 """In type sizes: lines further apart are in different blocks."""
 LEGIBLE = 65
@@ -27,7 +29,8 @@ LEGIBLE = 65
 class Layout:
     def __init__(self, text: PageText) -> None:
         self.text = text
-        self.lines = sorted(text.lines, key=lambda line: line.box.y)
+        self.lines = sorted(text.lines, key=_middle)
+        self._middles = [_middle(line) for line in self.lines]
         self.legible = [line for line in self.lines if is_legible(line)]
         self.type_size = median([line.size for line in self.legible for _ in line.confidences] or [1])
         body = (line for line in self.legible if says(line, words.SALUTATION) or is_prose(line))
@@ -67,7 +70,7 @@ class Layout:
         """The other lines at its height."""
         return [
             other
-            for other in self.lines
+            for other in self._within(line, line.size)
             if other is not line and abs(_middle(other) - _middle(line)) < min(line.size, other.size)
         ]
 
@@ -83,7 +86,7 @@ class Layout:
 
     def is_fax_line(self, line: Line) -> bool:
         """What a fax machine prints along the edge: a time, a page count and either party's name."""
-        at_edge = not TOP < self.depth(line) < 1 - TOP
+        at_edge = not TOP < self.depth(line) < 1 - TOP and line.size < 2 * self.type_size
         return at_edge and any(says(other, words.FAX_LINE) for other in [line, *self.row(line)])
 
     def is_furniture(self, line: Line) -> bool:
@@ -125,18 +128,29 @@ class Layout:
             says(other, words.POSTAL) and other.size > 0.9 * line.size for other in addressee[1:]
         )
 
+    def is_lone_address(self, line: Line) -> bool:
+        """A bare address on the left of a page that has no other is as likely the addressee's."""
+        block = self.block(line)
+        postal = [other for other in block if other is not line and says(other, words.POSTAL)]
+        if not postal or line.size > BOLD * median(other.size for other in postal):
+            return False
+        if line.box.x > self.text.width / 4 or any(says(other, words.IMPRINT) for other in block):
+            return False
+        elsewhere = [other for other in self.legible if other not in block and self.depth(other) < ADDRESSES]
+        return not any(says(other, words.POSTAL) or says(other, words.RECIPIENT) for other in elsewhere)
+
+    def is_marked_from(self, line: Line) -> bool:
+        return any(says(label, words.FROM) for label in [line, *self._labels(line)[:2]])
+
     def _addressee_follows(self, block: list[Line]) -> bool:
         """An address in the body or under a caption, as of a site or a delivery, does not count."""
+        end = min(self._opening, ADDRESSES * self.text.height)
         return any(
-            says(other, words.POSTAL) and not says(other, words.DATE) and not self._is_captioned(other)
+            says(other, words.POSTAL) and not says(other, words.DATE)
             for other in self.legible
-            if block[-1].box.y + 2 * LINE_PITCH * other.size
-            < other.box.y
-            < min(self._opening, ADDRESSES * self.text.height)
+            if block[-1].box.y + 2 * LINE_PITCH * other.size < other.box.y < end
+            and not any(says(label, words.CAPTION) for label in [other, *self._labels(other)])
         )
-
-    def _is_captioned(self, line: Line) -> bool:
-        return any(":" in other.text or says(other, words.CAPTION) for other in [line, *self._labels(line)])
 
     def _labels(self, line: Line) -> list[Line]:
         """What stands over it or to its left, and so may say what it is."""
@@ -152,6 +166,10 @@ class Layout:
         near = (o for o in self.row(line) if 0 < line.box.x - o.box.x - o.box.width < 0.2 * self.text.width)
         return max(near, key=lambda other: other.box.x, default=None)
 
+    def _within(self, line: Line, distance: float) -> list[Line]:
+        first, last = (bisect(self._middles, _middle(line) + offset) for offset in (-distance, distance))
+        return self.lines[first:last]
+
     def _stack(self, line: Line, direction: int) -> Iterator[Line]:
         while neighbour := self._next(line, direction):
             yield (line := neighbour)
@@ -164,7 +182,7 @@ class Layout:
 
         near = (
             other
-            for other in self.lines
+            for other in self._within(line, 2 * reach * LINE_PITCH * line.size)
             if min(line.size, other.size)
             < distance(other)
             < reach * LINE_PITCH * (line.size + other.size) / 2

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from statistics import mean
 from typing import Literal
 
 from logospot_ops.documents.page_text import Line
 from logospot_ops.mailroom.deciding import vocabulary as words
-from logospot_ops.mailroom.deciding.layout import LARGE, TOP, Layout, is_legible, is_prose, says
+from logospot_ops.mailroom.deciding.layout import LARGE, LEGIBLE, TOP, Layout, is_legible, is_prose, says
 from logospot_ops.mailroom.deciding.phrases import TOKEN, Hit, Passage
 from logospot_ops.mailroom.deciding.vocabulary import fold
 
@@ -17,6 +18,8 @@ PLACES: tuple[Place, ...] = ("letterhead", "return address", "footer", "signatur
 
 OPENERS = re.compile(r"(?:(?:the|die|der|das|la|le|les|from|von|absender|copyright|www|https?|\w|\d+)\b ?)*")
 NOT_INITIALS = {"to", "an", "cc", "re", "of", "mr", "ms", "dr", "by", "at", "in", "on", "vs", "de", "co"}
+RUNS_ON = re.compile(r"\b(?:of|for|by|with|(?:to|of) the)$")
+"""The end of a line such as "A division of"."""
 CASE_OR_TOPIC = re.compile(r"\b(?:vs?\.|versus|et al)|'s\b")
 
 
@@ -73,17 +76,28 @@ def _place(layout: Layout, hit: Hit, own: list[Hit]) -> Place | None:
     block = layout.block(line)
     if any(other not in block for other in hit.lines) or any(says(o, words.RECEIPT_STAMP) for o in block):
         return None
-    if line in layout.head:
-        if layout.is_return_line(line):
-            return "return address"
-        if layout.is_placed_as_letterhead(line) and not _has_rival(layout, line, own):
-            return "letterhead"
+    if any(says(other, RUNS_ON) for other in layout.above(line)[:1]):
         return None
+    if line in layout.head:
+        return _place_in_head(layout, line, own)
     if any(is_legible(other) and not _is_own(other, own) for other in layout.letterhead):
         return None
     if line in layout.foot and _is_imprint(layout, hit):
         return "footer"
     return "signature" if _signs(layout, line) else None
+
+
+def _place_in_head(layout: Layout, line: Line, own: list[Hit]) -> Place | None:
+    if layout.is_return_line(line):
+        return "return address"
+    if _has_rival(layout, line, own):
+        return None
+    if layout.is_marked_from(line):
+        return "return address"
+    if not layout.is_placed_as_letterhead(line):
+        return None
+    signed = any(_signs(layout, hit.lines[0]) for hit in own)
+    return "letterhead" if signed or not layout.is_lone_address(line) else None
 
 
 def _leads_its_line(hit: Hit) -> bool:
@@ -105,21 +119,26 @@ def _has_rival(layout: Layout, line: Line, own: list[Hit]) -> bool:
     owned = [o for start in layout.head if _is_own(start, own) for o in [start, *layout.below(start)]]
     commanding = layout.is_large(line) and layout.depth(line) < TOP
     for other in layout.head:
-        if other in owned or not is_legible(other) or layout.is_furniture(other):
-            continue
-        if not re.search(r"[^\W\d]{4}", other.text) or says(other, words.FROM):
+        if other in owned or not _is_a_name(layout, other):
             continue
         company, larger = says(other, words.LEGAL_FORM), other.size > LARGE * line.size
         if other.box.y + other.box.height / 2 < line.box.y:
             rival = company or larger or not commanding
         elif other.box.y < line.box.y + line.box.height:
-            rival = (company and not commanding) or larger
+            rival = (company and not commanding) or (larger and min(other.confidences) >= LEGIBLE)
         else:
             has_address = any(says(under, words.POSTAL) for under in layout.below(other))
             rival = larger and layout.is_large(other) and (company or has_address)
         if rival and (other.box.y < line.box.y or not layout.is_addressed(other)):
             return True
     return False
+
+
+def _is_a_name(layout: Layout, line: Line) -> bool:
+    """Small capitals are often misread, so a long line counts even if it is half guessed."""
+    printed = is_legible(line) or (len(line.text) > 20 and mean(line.confidences) > 45)
+    worded = re.search(r"[^\W\d]{4}", line.text) and not says(line, words.FROM)
+    return bool(printed and worded) and not layout.is_furniture(line)
 
 
 def _is_imprint(layout: Layout, hit: Hit) -> bool:

@@ -127,7 +127,7 @@ def _are_slips(words: list[str], found: str, tokens: Sequence[Token]) -> bool:
         elif start < at < end - (edit.tag != "insert"):
             fits = len(word) >= LONG_WORD or (len(word) > SHORT_WORD and confidence < CERTAIN)
         else:
-            fits = replaced and len(word) >= LONG_WORD and confidence < SURE
+            fits = replaced and len(word) >= LETTERS_FOR_A_SLIP and confidence < SURE
         if not fits:
             return False
         slipped.add(start)

@@ -7,7 +7,9 @@ import unicodedata
 def fold(text: str) -> str:
     """Lower case without accents or ligatures."""
     decomposed = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(c for c in decomposed if not unicodedata.combining(c)).replace("\u2019", "'")
+    return "".join(c for c in decomposed if unicodedata.category(c) not in ("Mn", "Cf")).replace(
+        "\u2019", "'"
+    )
 
 
 def _anywhere(words: str) -> re.Pattern[str]:
@@ -45,8 +47,8 @@ RECIPIENT = _leading(
     r"an|firma|herrn?|frau|z\W*hd|kunde|empfanger|betreff|kopie|(?:rechnungs|liefer)(?:adresse|anschrift)|"
     r"destinataire|a l'attention|objet|monsieur|madame|mme|facturer a|adresse de (?:facturation|livraison)"
 )
-CAPTION = _leading(r"ship\w*|deliver\w*|site|location|property|remit\w*|liefer\w+|objekt|livraison")
-FROM = _leading(r"from|von|absender|abs|de(?= ?:)|expediteur|sender|issued by|return address")
+CAPTION = re.compile(r"^\W*(?:ship|deliver|site|location|property|remit|liefer|objekt|livraison)|[a-z]{5}:")
+FROM = _leading(r"(?:from|von|absender|abs|de|expediteur|sender|issued by|return address)(?=[ .]*(?::|$))")
 SALUTATION = _leading(
     r"dear|gentlemen|ladies|sirs?(?=[,:])|to whom|hello|sehr geehrte[r]?|liebe[r]?|guten tag|hallo|"
     r"madame(?=,)|monsieur(?=,)|messieurs|chere?|bonjour"

@@ -1,0 +1,99 @@
+import io
+
+import pytest
+from pydantic import TypeAdapter
+from pypdf import PdfReader, PdfWriter
+from reportlab.lib.pagesizes import A4
+from reportlab.pdfgen.canvas import Canvas
+
+from logospot_ops.demo import letters
+from logospot_ops.documents.page import Box
+from logospot_ops.documents.reading import read_pages
+from logospot_ops.documents.text import PageText, read_text
+from logospot_ops.errors import SetupError
+
+NAME = "Acme Tools Limited"
+LETTER = letters.letter(letterhead=[NAME], addressee=(), body=letters.BODY[:2])
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "mail"
+
+
+def read(file, content, number=1, **options):
+    file.write_bytes(content)
+    return read_text(file, number, **options)
+
+
+def assert_the_name_is_placed(text, file):
+    (line,) = (line for line in text.lines if line.text == NAME)
+    assert line.box.y < 0.1 * text.height
+    assert line.box.x > 0.6 * text.width
+    (page,) = read_pages(file)
+    box = text.on_page(line.box, *page.image.shape[::-1])
+    assert (box.crop(page.image) < 128).mean() > 0.15
+
+
+def overlaid(pdf, lines, invisible=False):
+    canvas = Canvas(io.BytesIO(), pagesize=A4)
+    for text, (x, y, _, height) in lines:
+        canvas.setFontSize(height)
+        canvas.drawString(x, A4[1] - y - 0.8 * height, text, mode=3 if invisible else 0)
+    writer, result = PdfWriter(clone_from=io.BytesIO(pdf)), io.BytesIO()
+    writer.pages[0].merge_page(PdfReader(io.BytesIO(canvas.getpdfdata())).pages[0])
+    writer.write(result)
+    return result.getvalue()
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_a_pdfs_own_text_is_used_however_its_page_is_turned_and_cropped(file, turn):
+    writer = PdfWriter(clone_from=io.BytesIO(LETTER))
+    writer.pages[0].rotate(turn).cropbox.lower_left = (30, 60)
+    writer.write(file)
+    text = read_text(file, 1)
+    assert (text.ocr, text.turn) == (False, turn)
+    assert_the_name_is_placed(text, file)
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_a_scan_is_read_whichever_way_up_it_lies(file, turn):
+    text = read(file, letters.scanned(LETTER, skew=turn + 0.5, kind="TIFF", bitonal=True))
+    assert (text.ocr, text.turn) == (True, turn)
+    assert_the_name_is_placed(text, file)
+
+
+def test_a_stamp_over_a_scan_is_not_taken_for_its_text(file):
+    stamp = "Received by the post room and scanned for the archive on 3 May 2025"
+    text = read(file, overlaid(letters.scanned(LETTER), [(stamp, Box(40, 800, 0, 8))]))
+    assert NAME in [line.text for line in text.lines]
+
+
+@pytest.mark.parametrize(
+    ("encode", "usable"),
+    [
+        (str, True),
+        (lambda text: "".join(chr(ord(c) - 29) if c.isalpha() else c for c in text), False),
+        (lambda text: "".join("#$%&*+"[ord(c) % 6] if c.isalpha() else c for c in text), False),
+    ],
+    ids=["sound", "glyph numbers", "symbols"],
+)
+def test_a_hidden_text_layer_is_used_unless_it_is_garbled(file, encode, usable):
+    own = read(file, LETTER)
+    points = A4[0] / own.width
+    layer = [(encode(line.text), line.box.scaled(points, points)) for line in own.lines]
+    text = read(file, overlaid(letters.scanned(LETTER, skew=0), layer, invisible=True))
+    assert text.ocr is not usable
+    assert NAME in [line.text for line in text.lines]
+
+
+def test_the_page_asked_for_is_read_and_survives_json(file):
+    text = read(file, letters.joined(letters.fax_cover(), LETTER), 2)
+    assert NAME in [line.text for line in text.lines]
+    adapter = TypeAdapter(PageText)
+    assert adapter.validate_json(adapter.dump_json(text)) == text
+
+
+def test_a_missing_language_says_what_to_install(file):
+    with pytest.raises(SetupError, match="tesseract-ocr-xx-yy"):
+        read(file, letters.scanned(LETTER, dpi=50, kind="PNG"), languages=["eng", "xx_yy"])

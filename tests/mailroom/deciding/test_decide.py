@@ -1,0 +1,186 @@
+"""Logos are placed by the tests, so that these hold for any spotter. Pictures and text are real."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+
+from logospot_ops.demo import letters, logos
+from logospot_ops.documents.glyphs import marks
+from logospot_ops.documents.page import Box, is_blank
+from logospot_ops.documents.reading import read_pages
+from logospot_ops.documents.text import read_text
+from logospot_ops.mailroom.deciding.decide import decide
+from logospot_ops.mailroom.decision import SpottedPage
+from logospot_ops.mailroom.settings import Settings
+from logospot_ops.spotting.gallery import Gallery, Sender
+from logospot_ops.spotting.match import Match
+from tests.mailroom.deciding.typeset import BODY, typeset
+
+SENDERS = {
+    "acme": Sender(department="accounts", phrases=("Acme Tools",)),
+    "kelsby-bank": Sender(department="legal", phrases=("Kelsby Bank",)),
+    "us": Sender(ignore=True, phrases=("Marlowe Instruments",)),
+}
+NO_PHRASES = {key: sender.model_copy(update={"phrases": ()}) for key, sender in SENDERS.items()}
+PLAIN = letters.letter()
+NOTICE = letters.letter(subject="Notice of Default")
+BY_ACME = letters.letter(letterhead=["Acme Tools Ltd", "4 Mill Road"])
+BY_BANK = letters.letter(letterhead=["Kelsby Bank plc", "1 High Street"])
+BY_STRANGER = letters.letter(letterhead=["Jones Plumbing", "9 Pipe Lane"])
+PICTURED = letters.letter(logos.logo("brightquay").crop((0, 0, 200, 200)), logo_width=18)
+DEFAULT_RULE = {"phrases": ["notice of default"], "department": "legal"}
+
+
+def high(sender, score=0.9, x=130):
+    return Match(sender, "logo.png", score, Box(x, 90, 300, 100))
+
+
+def low(sender):
+    return Match(sender, "logo.png", 0.9, Box(130, 1600, 300, 100))
+
+
+@cache
+def looked_at(pdf):
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "page.pdf")
+        path.write_bytes(pdf)
+        (page,) = read_pages(path)
+        blank = is_blank(page.image)
+        spotted = SpottedPage(1, *page.image.shape[::-1], blank, (), marks(page.image))
+        return spotted, None if blank else read_text(path, 1)
+
+
+def decided(*sheets, rules=(), senders=SENDERS):
+    """Each sheet is a PDF and its matches. Returns the decision and the pages whose text it took."""
+    pages = [
+        replace(looked_at(pdf)[0], number=number, matches=tuple(matches))
+        for number, (pdf, *matches) in enumerate(sheets, 1)
+    ]
+    read = []
+
+    def text_of(number):
+        read.append(number)
+        return looked_at(sheets[number - 1][0])[1]
+
+    settings = Settings(departments=("accounts", "legal"), rules=rules)
+    return decide(pages, text_of, Gallery(senders, ()), settings, 0.7), read
+
+
+def outcome(decision):
+    return decision.department, decision.sender, decision.guess
+
+
+def test_a_logo_at_the_top_decides_without_text():
+    decision, read = decided([PLAIN, high("acme")], [PLAIN])
+    assert (outcome(decision), decision.by, read) == (("accounts", "acme", None), "logo", [])
+    assert decision.evidence == {
+        "page": 1,
+        "box": [130, 90, 300, 100],
+        "logo": "logo.png",
+        "score": 0.9,
+        "threshold": 0.7,
+    }
+
+
+def test_the_text_decides_when_no_logo_reaches_the_threshold():
+    decision, _ = decided([BY_ACME, high("kelsby-bank", 0.5)])
+    assert (outcome(decision), decision.by) == (("accounts", "acme", None), "text")
+    assert decision.evidence["phrase"] == "Acme Tools"
+    assert decision.evidence["box"] == pytest.approx([930, 100, 180, 24], abs=20)
+
+
+def test_without_phrases_nothing_is_read_and_the_best_match_is_the_guess():
+    decision, read = decided([BY_ACME, high("acme", 0.5)], [PLAIN], senders=NO_PHRASES)
+    assert (outcome(decision), read) == ((None, None, "acme"), [])
+
+
+def test_an_ignored_sender_neither_decides_nor_conflicts():
+    ours = letters.letter(letterhead=["Marlowe Instruments Ltd"])
+    assert outcome(decided([ours, high("us")])[0]) == (None, None, None)
+    assert decided([PLAIN, high("acme"), high("us", x=800)])[0].sender == "acme"
+
+
+def test_a_blank_document_goes_to_review():
+    decision, read = decided([letters.blank_page()])
+    assert (decision.reason, read) == ("Every page is blank.", [])
+
+
+@pytest.mark.parametrize(
+    ("second", "senders"), [([PLAIN, high("acme")], NO_PHRASES), ([BY_ACME], SENDERS)], ids=["logo", "text"]
+)
+def test_the_sender_is_looked_for_behind_a_cover_sheet_and_blank_pages(second, senders):
+    blank = [letters.blank_page()]
+    decision, _ = decided(blank, [letters.fax_cover()], blank, second, senders=senders)
+    assert (decision.department, decision.evidence["page"]) == ("accounts", 4)
+
+
+@pytest.mark.parametrize(
+    ("reason", "sheets"),
+    [
+        ("first appears on page 2", [[BY_STRANGER], [PLAIN, high("acme")]]),
+        ("first appears on page 3", [[letters.fax_cover()], [BY_STRANGER], [PLAIN, high("acme")]]),
+        ("acme (page 1) and kelsby-bank (page 2)", [[PLAIN, high("acme")], [PLAIN, high("kelsby-bank")]]),
+        ("acme (page 1) and kelsby-bank (page 2)", [[BY_ACME], [PLAIN, high("kelsby-bank")]]),
+        ("acme (page 1) and kelsby-bank (page 3)", [[BY_ACME], [PLAIN], [BY_BANK]]),
+        ("several senders", [[PLAIN, high("acme")], [typeset((22, 25, "KELSBY BANK", 30), BODY)]]),
+        ("almost equally", [[PLAIN, high("acme"), high("kelsby-bank", 0.89)]]),
+        ("names acme and kelsby-bank", [[typeset((22, 20, "Acme Tools"), (140, 21, "Kelsby Bank"), BODY)]]),
+        ("someone else's letterhead", [[BY_STRANGER, low("acme")]]),
+        ("someone else's letterhead", [[PICTURED, low("acme")]]),
+        ("someone else's letterhead", [[BY_STRANGER, replace(low("acme"), angle=180)]]),
+        ("someone else's letterhead", [[BY_ACME, low("kelsby-bank")]]),
+    ],
+)
+def test_a_doubt_means_review_with_a_guess_whatever_the_rules(reason, sheets):
+    decision, _ = decided(*sheets, rules=[{"department": "legal"}])
+    assert outcome(decision) == (None, None, "acme")
+    assert reason in decision.reason
+
+
+@pytest.mark.parametrize("senders", [SENDERS, NO_PHRASES])
+@pytest.mark.parametrize("pdf", [PLAIN, BY_BANK], ids=["no letterhead", "its own"])
+def test_a_low_logo_decides_unless_a_stranger_tops_the_page(pdf, senders):
+    assert decided([pdf, low("kelsby-bank")], senders=senders)[0].department == "legal"
+
+
+def test_a_signature_alone_gives_only_a_guess():
+    signed = letters.letter(body=[*letters.BODY, "Acme Tools Ltd"])
+    assert outcome(decided([signed])[0]) == (None, None, "acme")
+
+
+def test_the_first_rule_that_fits_wins_and_reading_stops_at_its_phrase():
+    rules = [
+        {"sender": "kelsby-bank", "department": "accounts"},
+        {"sender": "acme", **DEFAULT_RULE},
+        {"department": "accounts"},
+    ]
+    decision, read = decided([PLAIN, high("acme")], [NOTICE], [PLAIN], rules=rules)
+    assert (decision.department, read) == ("legal", [1, 2])
+    assert decision.reason == 'The logo of acme is on page 1, and rule 2 finds "notice of default" on page 2.'
+
+
+def test_nothing_is_read_for_a_rule_that_cannot_apply():
+    rules = [
+        {"sender": "kelsby-bank", **DEFAULT_RULE},
+        {"sender": "acme", "department": "legal"},
+        DEFAULT_RULE,
+    ]
+    decision, read = decided([NOTICE, high("acme")], rules=rules)
+    assert (decision.evidence["rule"], read) == (2, [])
+
+
+def test_a_rule_without_a_sender_routes_a_strangers_mail():
+    assert outcome(decided([NOTICE], rules=[DEFAULT_RULE])[0]) == ("legal", None, None)
+    assert outcome(decided([PLAIN], rules=[DEFAULT_RULE])[0]) == (None, None, None)
+
+
+@pytest.mark.parametrize(
+    ("department", "reason"), [(None, "has no department"), ("sales", "sales, is not among")]
+)
+def test_a_sender_without_a_usable_department_goes_to_review(department, reason):
+    decision, _ = decided([PLAIN, high("acme")], senders={"acme": Sender(department=department)})
+    assert outcome(decision) == (None, "acme", None)
+    assert reason in decision.reason

@@ -1,0 +1,103 @@
+import pytest
+
+from logospot_ops.mailroom.deciding.covers import is_cover_sheet
+from logospot_ops.mailroom.deciding.layout import Layout
+from logospot_ops.mailroom.deciding.naming import named_senders
+from tests.mailroom.deciding.typeset import BODY, text_of
+
+NAMES = {"acme": ["Acme Tools"], "bank": ["Kelsby Bank"], "legal-form": ["GmbH"]}
+ACME = "Acme Tools Ltd\n4 Mill Road\nKelsby KB2 7AA"
+OURS = "Marlowe Instruments Ltd\n27 Foundry Street\nKelsby KB1 6MI"
+STRANGER = (22, 20, "Jones Plumbing GmbH", 16)
+GERMAN = "Marlowe Instrumente\nGießerweg 27\n10115 Berlin"
+
+FROM_ACME = {
+    "large type": ("letterhead", [(22, 22, "ACME TOOLS", 20), (22, 60, OURS)]),
+    "ordinary type": ("letterhead", [(140, 20, ACME), (22, 60, OURS)]),
+    "on two lines": ("letterhead", [(22, 20, "Acme\nTools", 18), (140, 20, "4 Mill Road\nKelsby KB2 7AA")]),
+    "centred under a crest": ("letterhead", [(80, 48, "The Acme Tools Company", 12)]),
+    "under a fax line": ("letterhead", [(10, 6, "03/04/2025 10:42 KELSBY BANK P.001", 8), (140, 25, ACME)]),
+    "beside a title": (
+        "letterhead",
+        [(22, 25, ACME), (140, 20, "INVOICE", 28), (22, 60, f"Bill To:\n{OURS}")],
+    ),
+    "typed over the addressee": ("letterhead", [(120, 45, ACME), (120, 65, "3 May 2025"), (22, 80, OURS)]),
+    "as From": ("return address", [(22, 65, f"From:\n{ACME}"), (120, 65, f"To:\n{OURS}")]),
+    "over Bill To": ("letterhead", [(22, 45, ACME), (22, 75, f"Bill To:\n{OURS}")]),
+    "window envelope": (
+        "return address",
+        [(22, 50, "Acme Tools GmbH · Mühlweg 4 · 50667 Köln", 7), (22, 58, GERMAN)],
+    ),
+    "imprint": ("footer", [(22, 60, OURS), (22, 282, "Acme Tools Ltd · 4 Mill Road · Kelsby KB2 7AA", 8)]),
+    "imprint beside a bank": (
+        "footer",
+        [(22, 275, ACME, 8), (120, 275, "Kelsby Bank\nIBAN GB29 KLSB 6016 1331 9268 19", 8)],
+    ),
+    "signed": ("signature", [(22, 160, "Yours faithfully,\n\nAcme Tools Ltd")]),
+}
+
+NOT_FROM_ACME = {
+    "addressee": [STRANGER, (22, 60, ACME)],
+    "addressee under a picture": [(22, 50, ACME)],
+    "addressee on the right": [(120, 50, ACME)],
+    "addressee in large type": [(22, 50, ACME, 14)],
+    "addressee high up": [(22, 12, "Jones Plumbing"), (22, 30, ACME)],
+    "addressee beside the sender": [STRANGER, (130, 20, ACME)],
+    "addressee under a person": [(22, 20, f"Jane Doe\n{ACME}")],
+    "addressee under a return line": [(22, 50, "Jones GmbH · Rohrweg 1 · 50667 Köln", 7), (22, 58, ACME)],
+    "addressee over a site": [(22, 50, ACME), (22, 85, f"Deliver to:\n{OURS}")],
+    "addressee on bare paper": [(22, 25, ACME)],
+    "parent company": [(22, 20, "A division of\nAcme Tools", 14)],
+    "Bill To": [(22, 20, "Bill To"), (22, 28, ACME)],
+    "To in a memo": [(22, 20, "TO:"), (50, 20, "Acme Tools")],
+    "subject": [(22, 20, "Re: Acme Tools", 14)],
+    "lawsuit": [(70, 20, "Acme Tools v. Jones", 14)],
+    "longer name": [(22, 20, "Friends of Acme Tools", 18)],
+    "fax line": [(10, 6, "ACME TOOLS", 8), (140, 6, "03/04/2025 10:42", 8)],
+    "stamp": [(140, 15, "ACME TOOLS\nRECEIVED", 14)],
+    "body": [(22, 170, "Acme Tools has been told of this.")],
+    "cc": [(22, 270, f"cc:\n{ACME}")],
+    "footer under a stranger": [STRANGER, (22, 282, "Acme Tools Ltd · 4 Mill Road · Kelsby KB2 7AA", 8)],
+    "bank details": [(22, 278, "Kelsby Bank, 1 High Street\nSort code 12-34-56", 8)],
+    "payee": [(22, 275, f"Please pay to our factor\n{ACME}", 8)],
+    "legal form": [(22, 20, "GmbH", 18)],
+}
+
+
+def named(folder, blocks, names=NAMES):
+    return [(n.sender, n.place) for n in named_senders(Layout(text_of(folder, *blocks, BODY)), names)]
+
+
+@pytest.mark.parametrize(("place", "blocks"), FROM_ACME.values(), ids=FROM_ACME)
+def test_a_name_counts_where_senders_put_it(tmp_path, place, blocks):
+    assert named(tmp_path, blocks) == [("acme", place)]
+
+
+@pytest.mark.parametrize("blocks", NOT_FROM_ACME.values(), ids=NOT_FROM_ACME)
+def test_a_name_elsewhere_does_not_count(tmp_path, blocks):
+    assert named(tmp_path, blocks) == []
+
+
+def test_the_longer_of_two_enrolled_names_is_meant(tmp_path):
+    names = {"parent": ["Acme"], "tools": ["Acme Tools"]}
+    assert named(tmp_path, [(140, 20, ACME)], names) == [("tools", "letterhead")]
+
+
+def test_a_tax_number_names_its_owner_behind_a_label(tmp_path):
+    footer = (22, 282, "VAT no. GB 123 4567 89", 8)
+    assert named(tmp_path, [footer], {"acme": ["GB123456789"]}) == [("acme", "footer")]
+
+
+@pytest.mark.parametrize(
+    ("expected", "blocks"),
+    [
+        (True, [(22, 40, "Fax", 30), (22, 60, "To: Accounts\nFrom: J. Jones\nPages: 3")]),
+        (True, [(22, 40, "TELEFAX", 20), (22, 60, "An: Buchhaltung\nVon: Empfang\nSeiten: 2")]),
+        (True, [STRANGER, (22, 60, "To: Accounts\nNumber of pages including this cover: 2")]),
+        (False, [STRANGER, (22, 30, "Fax: 01632 960 418"), (22, 60, "VIA FACSIMILE\nTo: Accounts"), BODY]),
+        (False, [(22, 40, "MEMO", 20), (22, 60, "To: Accounts\nFrom: J. Jones"), BODY]),
+        (False, [(22, 40, "FAX", 20), (22, 60, "To: Al\nFrom: Jo"), BODY, (22, 150, BODY[2])]),
+    ],
+)
+def test_a_cover_sheet_is_told_from_a_letter_sent_by_fax(tmp_path, expected, blocks):
+    assert is_cover_sheet(Layout(text_of(tmp_path, *blocks))) is expected

@@ -1,0 +1,63 @@
+import pytest
+
+from logospot_ops.documents.page import Box
+from logospot_ops.documents.page_text import Line
+from logospot_ops.mailroom.deciding.phrases import Passage
+
+
+def holds(text, phrase, confidence):
+    rows = enumerate(text.splitlines())
+    lines = [Line(row, Box(0, 20 * y, 99, 10), 9, (confidence,) * len(row.split())) for y, row in rows]
+    return bool(Passage(lines).find(phrase))
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase"),
+    [
+        ("a NOTICE OF DEFAULT, served today", "Notice of default"),
+        ("this notice of\ndefault", "notice of default"),
+        ("notice of de-\nfault", "notice of default"),
+        ("SOCIETE GENERALE", "Société Générale"),
+        ("Société", "Societe"),
+        ("MUELLER STRASSENBAU", "Müller Straßenbau"),
+        ("Smith and Sons", "Smith & Sons"),
+        ("A C M E  B A N K", "Acme Bank"),
+        ("AcmeBank p.l.c.", "Acme Bank plc"),
+        ("Acrne Bank p1c", "Acme Bank plc"),
+        ("Aeme Bank", "Acme Bank"),
+        ("ﬁnal notice", "final notice"),
+        ("Northwnd Traders", "Northwind Traders"),
+        ("这是催款通知书", "催款通知"),
+    ],
+)
+def test_a_phrase_is_found_however_it_is_set(text, phrase):
+    assert holds(text, phrase, confidence=100)
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase"),
+    [
+        ("Acme Tank plc", "Acme Bank plc"),
+        ("Apex Bank plc", "Acme Bank plc"),
+        ("Acme Banking plc", "Acme Bank"),
+        ("Acme Banks", "Acme Bank"),
+        ("Acme Bank Ltd", "Acme Bank plc"),
+        ("Acme River Bank", "Acme Bank"),
+        ("notice or default", "notice of default"),
+        ("notice of defaults", "notice of default"),
+        ("ABD Holdings", "ABC Holdings"),
+        ("Channel 18 Television", "Channel 17 Television"),
+        ("Ankündigung", "Kündigung"),
+        ("An-\nkündigung", "Kündigung"),
+        ("Acme Bank-\ning", "Acme Bank"),
+        ("", "Acme"),
+    ],
+)
+def test_other_words_are_no_slip_even_in_a_poor_scan(text, phrase):
+    assert not holds(text, phrase, confidence=40)
+
+
+@pytest.mark.parametrize(("text", "phrase"), [("contact", "contract"), ("Brorn & Sons", "Brown & Sons")])
+def test_a_letter_may_differ_only_where_ocr_was_unsure(text, phrase):
+    assert holds(text, phrase, confidence=60)
+    assert not holds(text, phrase, confidence=96)

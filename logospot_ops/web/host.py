@@ -1,0 +1,37 @@
+"""What the pages need of Airflow: who is asking, and which mailroom to show."""
+
+from typing import Any
+
+from airflow.api_fastapi.core_api.security import GetUserDep, requires_access_dag
+from airflow.sdk import conf
+from fastapi import HTTPException, Request
+
+from logospot_ops.airflow.base import configured_mailroom
+from logospot_ops.airflow.connections import open_mailroom
+from logospot_ops.errors import SetupError
+from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.web.access import Visitor
+
+
+def airflow_visitor(request: Request, user: GetUserDep) -> Visitor:
+    # Never empty: without an id, Airflow asks whether the user may read any DAG at all.
+    dag_id = conf.get("logospot", "dag_id", fallback="") or "route_mail"
+
+    def may(method: Any) -> bool:
+        try:
+            requires_access_dag(method, param_dag_id=dag_id)(request, user)
+        except HTTPException:
+            return False
+        return True
+
+    return Visitor(user.get_name(), dag_id, may_read=may("GET"), may_edit=may("PUT"))
+
+
+def shown_mailroom() -> Mailroom:
+    location = configured_mailroom()
+    if not location:
+        raise SetupError(
+            "No mailroom is set. Set AIRFLOW__LOGOSPOT__MAILROOM, or `mailroom` under [logospot] in "
+            "airflow.cfg, to the folder or URL that holds mailroom.toml. Then restart the API server."
+        )
+    return open_mailroom(location)

@@ -1,0 +1,67 @@
+"""One document: its pages, the evidence for its route, and its history."""
+
+from contextlib import suppress
+
+from fastapi import APIRouter, Response
+from pydantic import TypeAdapter, ValidationError
+from sqlalchemy import select
+
+from logospot_ops.documents.page_text import PageText
+from logospot_ops.mailroom.ledger.tables import Document, Event, PageRow
+from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.web.senders import read_senders
+from logospot_ops.web.visit import ThisVisit, Visit
+
+router = APIRouter()
+
+_TEXT = TypeAdapter(PageText)
+
+
+@router.get("/documents/{document_id}")
+def document(visit: ThisVisit, document_id: str, page: int | None = None) -> Response:
+    document = visit.document(document_id)
+    evidence = document.evidence or {}
+    pages = visit.values(select(PageRow).filter_by(document_id=document.id).order_by(PageRow.number))
+    shown = visit.page(document.id, page or evidence.get("page", 1)) if pages else None
+    named = [document.sender, document.guess, evidence.get("runner_up")]
+    matched = _matched_sender(document, pages)
+    return visit.show(
+        "document.html",
+        document=document,
+        evidence=evidence,
+        matched=matched,
+        pages=pages,
+        shown=shown,
+        text=shown and _stored_text(visit.mailroom, shown),
+        senders=read_senders(visit.mailroom, [*named, matched]),
+        history=visit.values(select(Event).filter_by(document_id=document.id).order_by(Event.id)),
+        contents=visit.values(select(Document).filter_by(parent_id=document.id).order_by(Document.name)),
+        parent=_related(visit, document.parent_id),
+        first_copy=_related(visit, evidence.get("first_copy")),
+    )
+
+
+def _related(visit: Visit, document_id: str | None) -> Document | None:
+    return visit.document(document_id) if document_id else None
+
+
+def _matched_sender(document: Document, pages: list[PageRow]) -> str | None:
+    """Whose logo the evidence shows. A person or the text may have named another sender."""
+    evidence = document.evidence or {}
+    surveys = (page.survey for page in pages if page.survey and page.number == evidence.get("page"))
+    senders = (
+        match["sender"]
+        for survey in surveys
+        for match in survey["matches"]
+        if (match["logo"], match["box"], round(match["score"], 3))
+        == (evidence.get("logo"), evidence.get("box"), evidence.get("score"))
+    )
+    return next(senders, None)
+
+
+def _stored_text(mailroom: Mailroom, page: PageRow) -> str | None:
+    """There is none where the logo alone decided."""
+    with suppress(FileNotFoundError, ValidationError):
+        stored = mailroom.pages.text_path(page.document_id, page.number, mailroom.settings.languages)
+        return "\n".join(line.text for line in _TEXT.validate_json(stored.read_bytes()).lines)
+    return None

@@ -1,0 +1,115 @@
+"""Enroll a logo, from a box on a page or from a file."""
+
+import hashlib
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response, UploadFile
+from pydantic import BaseModel
+from sqlalchemy import select
+
+from logospot_ops.mailroom import enrollment
+from logospot_ops.mailroom.ledger.tables import PageRow
+from logospot_ops.spotting.gallery import Sender
+from logospot_ops.web.pictures import Region, cut_out, inline, uploaded_logo
+from logospot_ops.web.senders import read_senders, sender_keys
+from logospot_ops.web.visit import HEAVY_WORK, ThisVisit, Visit
+
+router = APIRouter()
+
+
+class Naming(BaseModel):
+    sender: str = ""
+    department: str = ""
+    """Empty keeps a known sender's."""
+    phrase: str = ""
+    ignore: bool = False
+    accept: str = ""
+    """The digest of the warnings that the clerk has seen."""
+
+
+class FromPage(Naming, Region):
+    pass
+
+
+class FromFile(Naming):
+    logo: UploadFile
+
+
+@router.get("/documents/{document_id}/pages/{number}/box")
+def draw_box(visit: ThisVisit, document_id: str, number: int) -> Response:
+    numbers = select(PageRow.number).filter_by(document_id=document_id).order_by(PageRow.number)
+    return visit.show(
+        "box.html",
+        document=visit.document(document_id),
+        page=visit.page(document_id, number),
+        numbers=visit.values(numbers),
+        keys=sender_keys(visit.mailroom),
+    )
+
+
+@router.post("/documents/{document_id}/pages/{number}/box")
+def enroll_box(
+    visit: ThisVisit, document_id: str, number: int, form: Annotated[FromPage, Form()]
+) -> Response:
+    return _enroll(visit, cut_out(visit, document_id, number, form.box), form)
+
+
+@router.post("/gallery")
+def enroll_file(visit: ThisVisit, form: Annotated[FromFile, Form()]) -> Response:
+    return _enroll(visit, uploaded_logo(form.logo), form)
+
+
+def _enroll(visit: Visit, logo: bytes, naming: Naming) -> Response:
+    from logospot_ops.spotting.enrolling import check_logo  # Loads OpenCV.
+
+    mailroom, name = visit.mailroom, " ".join(naming.sender.split())
+    key = enrollment.sender_key(mailroom, name)
+    known = mailroom.gallery.senders.get(key)
+    details = _with_naming(known or Sender(name=name if name != key else None), naming)
+    with HEAVY_WORK:
+        check = check_logo(mailroom.gallery, key, logo)
+    cautions = _cautions(known, details, details.name or key, check.plain)
+    rivals = [collision.sender for collision in check.collisions]
+    digest = hashlib.sha256(repr((key, cautions, rivals)).encode() + logo).hexdigest()
+    if (cautions or rivals) and naming.accept != digest:
+        return visit.show(
+            "cautions.html",
+            409,
+            logo=inline(logo),
+            cautions=cautions,
+            collisions=check.collisions,
+            senders=read_senders(mailroom, rivals),
+            digest=digest,
+        )
+    if details != known:
+        enrollment.save_sender(mailroom, key, details, visit.visitor.name)
+    enrollment.add_logo(mailroom, key, logo, visit.visitor.name)
+    notice = f"Enrolled a logo of {details.name or key}. The next run looks at the waiting mail again."
+    return visit.done(notice, visit.url("senders", key))
+
+
+def _with_naming(sender: Sender, naming: Naming) -> Sender:
+    return enrollment.revised(
+        sender,
+        department=naming.department or sender.department,
+        phrases=tuple(dict.fromkeys(filter(None, [*sender.phrases, naming.phrase.strip()]))),
+        ignore=naming.ignore or sender.ignore,
+    )
+
+
+def _cautions(known: Sender | None, details: Sender, name: str, plain: bool) -> list[str]:
+    cautions = []
+    if known and known.department and known.department != details.department:
+        cautions.append(
+            f"{name} is already enrolled, for {known.department}. "
+            f"This would send all its future mail to {details.department}."
+        )
+    if known and details.ignore and not known.ignore:
+        cautions.append(f"{name} is already enrolled. This would stop all its logos from routing mail.")
+    if known and known.ignore and known.department != details.department:
+        cautions.append(f"{name} is ignored, so this logo would route nothing. Change that in the gallery.")
+    if not (known or details.department or details.ignore):
+        cautions.append(f"{name} has no department, so its mail would still go to review.")
+    if plain and not details.ignore:
+        cautions.append("The logo is too plain to decide alone. Take in more of it, such as the name.")
+    return cautions

@@ -1,0 +1,85 @@
+"""The gallery, and each sender in it."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+from pydantic import BaseModel
+from sqlalchemy import func, select
+
+from logospot_ops.mailroom import enrollment
+from logospot_ops.mailroom.ledger.tables import Document, Event
+from logospot_ops.spotting.gallery import Sender
+from logospot_ops.web.senders import enrolled_sender, keys_like, read_senders, sender_keys
+from logospot_ops.web.visit import Paging, ThisVisit
+
+router = APIRouter()
+
+PAGE_SIZE = 36
+RECENT = 8
+
+
+class Details(BaseModel):
+    name: str = ""
+    department: str = ""
+    phrases: str = ""
+    """One a line."""
+    ignore: bool = False
+
+
+@router.get("/gallery")
+def gallery(visit: ThisVisit, name: str = "", page: int = 1) -> Response:
+    every = sender_keys(visit.mailroom)
+    keys = keys_like(every, name)
+    paging = Paging(len(keys), PAGE_SIZE, page)
+    shown = keys[paging.start : paging.start + PAGE_SIZE]
+    hits = select(Document.sender, func.count()).where(Document.sender.in_(shown)).group_by(Document.sender)
+    changes = select(Event).where(Event.document_id.is_(None)).order_by(Event.id.desc()).limit(RECENT)
+    return visit.show(
+        "gallery.html",
+        keys=every,
+        name=name,
+        paging=paging,
+        senders=read_senders(visit.mailroom, shown),
+        hits=dict(visit.rows(hits)),
+        changes=visit.values(changes),
+    )
+
+
+@router.get("/senders/{key}")
+def sender(visit: ThisVisit, key: str) -> Response:
+    entry = enrolled_sender(visit.mailroom, key)
+    logos = select(Document.evidence["logo"].as_string().label("logo")).filter_by(sender=key).subquery()
+    recent = select(Document).filter_by(sender=key).order_by(Document.received_at.desc()).limit(RECENT)
+    return visit.show(
+        "sender.html",
+        sender=entry,
+        hits=dict(visit.rows(select(logos.c.logo, func.count()).group_by(logos.c.logo))),
+        recent=visit.values(recent),
+        rules=[(n, rule) for n, rule in enumerate(visit.mailroom.settings.rules, 1) if rule.sender == key],
+    )
+
+
+@router.post("/senders/{key}")
+def save_sender(visit: ThisVisit, key: str, form: Annotated[Details, Form()]) -> Response:
+    enrolled_sender(visit.mailroom, key)
+    details = enrollment.revised(
+        Sender(),
+        name=form.name.strip() or None,
+        department=form.department or None,
+        phrases=tuple(dict.fromkeys(filter(None, map(str.strip, form.phrases.splitlines())))),
+        ignore=form.ignore,
+    )
+    enrollment.save_sender(visit.mailroom, key, details, visit.visitor.name)
+    return visit.done("Saved. The next run looks at the waiting mail again.", visit.url("senders", key))
+
+
+@router.post("/senders/{key}/remove")
+def remove_sender(visit: ThisVisit, key: str) -> Response:
+    enrollment.remove_sender(visit.mailroom, key, visit.visitor.name)
+    return visit.done(f"Removed {key} from the gallery.", visit.url("gallery"))
+
+
+@router.post("/senders/{key}/logos/{name}/remove")
+def remove_logo(visit: ThisVisit, key: str, name: str) -> Response:
+    enrollment.remove_logo(visit.mailroom, key, name, visit.visitor.name)
+    return visit.done(f"Removed the logo {name}.", visit.url("senders", key))

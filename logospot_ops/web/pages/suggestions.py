@@ -1,0 +1,73 @@
+"""Recurring logos that nobody has enrolled."""
+
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache
+from threading import Lock
+
+from fastapi import APIRouter, Response
+from sqlalchemy import select
+
+from logospot_ops.mailroom.ledger.changes import WAITS_FOR_REVIEW
+from logospot_ops.mailroom.ledger.tables import Document, State
+from logospot_ops.mailroom.library.hits import Suggestion
+from logospot_ops.mailroom.library.keeping import pages_owed
+from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.web.senders import sender_keys
+from logospot_ops.web.visit import Paging, ThisVisit
+
+router = APIRouter()
+
+PAGE_SIZE = 20
+PATIENCE_SECONDS = 0.15
+
+
+class Grouper:
+    """Groups a queue in the background, once for each state of it, so that no request waits long."""
+
+    def __init__(self) -> None:
+        self._pool = ThreadPoolExecutor(1)
+        self._lock = Lock()
+        self._work: Future[list[Suggestion]] | None = None
+        self._queue: object = None
+        self._groups: list[Suggestion] = []
+
+    def latest(self, mailroom: Mailroom, queue: object) -> tuple[list[Suggestion], bool]:
+        """The newest groups, and whether they are those of `queue`."""
+        with self._lock:
+            if not self._work and queue != self._queue:
+                self._work, self._queue = self._pool.submit(_suggest, mailroom), queue
+            if self._work and wait([self._work], PATIENCE_SECONDS).done:
+                work, self._work = self._work, None
+                if work.exception():
+                    self._queue = None  # So that the next request tries again.
+                self._groups = work.result()
+            return self._groups, not self._work and queue == self._queue
+
+
+@router.get("/suggestions")
+def suggestions(visit: ThisVisit, page: int = 1) -> Response:
+    mailroom = visit.mailroom
+    waiting, owed = set(visit.values(select(Document.id).where(WAITS_FOR_REVIEW))), pages_owed(mailroom)
+    groups, fresh = _grouper(mailroom.location).latest(mailroom, (waiting, owed)) if waiting else ([], True)
+    groups = [group for group in groups if group.logo.document_id in waiting]
+    paging = Paging(len(groups), PAGE_SIZE, page)
+    return visit.show(
+        "suggestions.html",
+        groups=groups[paging.start : paging.start + PAGE_SIZE],
+        paging=paging,
+        fresh=fresh,
+        owed=owed,
+        busy=visit.count(Document.state.in_([State.RECEIVED, State.RASTERIZED, State.NEEDS_TEXT])),
+        keys=sender_keys(mailroom),
+    )
+
+
+@cache
+def _grouper(location: str) -> Grouper:
+    return Grouper()
+
+
+def _suggest(mailroom: Mailroom) -> list[Suggestion]:
+    from logospot_ops.mailroom.library.suggest import suggest  # Loads OpenCV.
+
+    return suggest(mailroom)

@@ -1,0 +1,59 @@
+"""Turn an error into a page that says what to do."""
+
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from logospot_ops.errors import LogospotError, SetupError
+from logospot_ops.mailroom.review import Conflict
+from logospot_ops.web.access import Forbidden
+from logospot_ops.web.rendering import airflow_root, render
+
+
+class Missing(LogospotError):
+    """The address names something that is not there."""
+
+
+KINDS = (LogospotError, HTTPException, RequestValidationError, OSError, Exception)
+
+
+def explain(request: Request, error: Exception) -> Response:
+    match error:
+        case HTTPException(status_code=401 | 403):  # Airflow answers 403 to a token from before a restart.
+            return page(
+                request, 401, "Please log in", "The mailroom needs Airflow's login.", login=_login(request)
+            )
+        case Forbidden():
+            return page(request, 403, "Not allowed", str(error))
+        case Missing():
+            return page(request, 404, "Not found", str(error))
+        case HTTPException():
+            return page(request, error.status_code, "No such page", f"{error.detail.rstrip('.')}.")
+        case Conflict():
+            return page(request, 409, "Not done", str(error))
+        case SetupError():
+            return page(request, 503, "The mailroom needs attention", str(error))
+        case LogospotError():
+            return page(request, 400, "Not done", str(error))
+        case RequestValidationError():
+            faults = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
+            return page(request, 400, "Not understood", f"{faults}.")
+        case OSError():
+            advice = "Check that the API server can read and write the mailroom's storage."
+            return page(request, 503, "The mailroom needs attention", f"{error}. {advice}")
+    return page(request, 500, "Something went wrong", "The cause is in the log of Airflow's API server.")
+
+
+def page(request: Request, status: int, title: str, message: str, **more: Any) -> Response:
+    return render(request, "problem.html", status, title=title, message=message, **more)
+
+
+def _login(request: Request) -> str:
+    """Airflow's login, which then leads back here."""
+    back = request.scope["root_path"] + "/"
+    if request.method == "GET":
+        back = f"{quote(request.scope['path'])}?{request.url.query}".rstrip("?")
+    return f"{airflow_root(request)}/api/v2/auth/login?{urlencode({'next': back})}"

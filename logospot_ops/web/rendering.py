@@ -1,0 +1,80 @@
+"""Templates, addresses and the headers of every answer."""
+
+import base64
+import hashlib
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from logospot_ops.mailroom.ledger.tables import now
+
+STATIC = {file.name: file.read_text("utf-8") for file in Path(__file__).with_name("static").iterdir()}
+
+# Problem pages carry the stylesheet inline, since their visitor may not be allowed to fetch it.
+_STYLE_DIGEST = base64.b64encode(hashlib.sha256(STATIC["style.css"].encode()).digest()).decode()
+HEADERS = {
+    "Content-Security-Policy": (
+        f"default-src 'none'; script-src 'self'; style-src 'self' 'sha256-{_STYLE_DIGEST}'; "
+        "img-src 'self' data:; connect-src 'self'; form-action 'self'; "
+        "frame-ancestors 'self'; base-uri 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def address(request: Request, *segments: object, **query: object) -> str:
+    """Of one of our pages. Empty parameters are left out."""
+    path = "/".join(quote(str(segment), safe="") for segment in segments)
+    parameters = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+    return f"{request.scope['root_path']}/{path}{'?' * bool(parameters)}{parameters}"
+
+
+def airflow_root(request: Request) -> str:
+    return str(request.scope["root_path"]).rpartition("/")[0]
+
+
+def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    html = _TEMPLATES.get_template(template).render(
+        url=partial(address, request), airflow_root=airflow_root(request), **values
+    )
+    return HTMLResponse(html, status, HEADERS)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def age(moment: datetime) -> str:
+    minutes = max(int((now() - moment).total_seconds()) // 60, 0)
+    if minutes >= 2 * 24 * 60:
+        return counted(minutes // (24 * 60), "day")
+    if minutes >= 120:
+        return counted(minutes // 60, "hour")
+    return counted(minutes, "minute") if minutes else "under a minute"
+
+
+def share(part: int, whole: int) -> str:
+    """Rounding never hides that there are some, or that there are others."""
+    percent = 100 * part / whole if whole else 0
+    if 0 < percent < 0.1 or 99.9 < percent < 100:
+        return "<0.1%" if percent < 50 else ">99.9%"
+    return f"{percent:.1f}%" if 0 < percent < 10 or 99 < percent < 100 else f"{percent:.0f}%"
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(counted=counted, age=age, share=share, number="{:,}".format)
+_TEMPLATES.globals.update(static=STATIC, version=hashlib.sha256(repr(STATIC).encode()).hexdigest()[:8])

@@ -1,0 +1,80 @@
+"""Read only the senders that a page shows. `Mailroom.gallery` reads every logo of every sender."""
+
+import re
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import PurePosixPath
+
+from upath import UPath
+
+from logospot_ops.errors import SetupError
+from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.mailroom.storage.locations import Place
+from logospot_ops.spotting.gallery import LOGO_SUFFIXES, SENDER_FILE, Sender
+from logospot_ops.toml_files import parse_toml
+from logospot_ops.web.problems import Missing
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    details: Sender = Sender()  # noqa: RUF009 (it is frozen)
+    logos: tuple[str, ...] = ()
+    enrolled: bool = False
+    """The ledger also names senders that have since been removed."""
+    fault: str | None = None
+    """What is wrong with its sender.toml."""
+
+    @property
+    def name(self) -> str:
+        return self.details.name or self.key
+
+
+def sender_keys(mailroom: Mailroom) -> list[str]:
+    return _names_in(mailroom.gallery_folder, "directory")
+
+
+def keys_like(keys: list[str], typed: str) -> list[str]:
+    """Those that hold every word: "Acme Bank" finds acme-bank."""
+    words = re.findall(r"[^\W_]+", typed.casefold())
+    return [key for key in keys if all(word in key.casefold() for word in words)]
+
+
+def read_senders(mailroom: Mailroom, keys: Iterable[str | None]) -> dict[str, Entry]:
+    with ThreadPoolExecutor(8) as pool:  # On S3 each is two round trips.
+        entries = pool.map(partial(_read, mailroom), dict.fromkeys(filter(None, keys)))
+        return {entry.key: entry for entry in entries}
+
+
+def enrolled_sender(mailroom: Mailroom, key: str) -> Entry:
+    """For a key from a request, which must not lead out of the gallery."""
+    is_a_name = key.isprintable() and not key.startswith(".") and PurePosixPath(key).name == key
+    if not (is_a_name and (mailroom.gallery_folder / key).is_dir()):
+        raise Missing("There is no such sender in the gallery.")
+    return _read(mailroom, key)
+
+
+def _read(mailroom: Mailroom, key: str) -> Entry:
+    home = mailroom.gallery_folder / key
+    files = _names_in(home, "file")
+    logos = tuple(name for name in files if PurePosixPath(name).suffix.lower() in LOGO_SUFFIXES)
+    details, fault = Sender(), None
+    for file in (home / name for name in files if name.lower() == SENDER_FILE):
+        try:
+            details = parse_toml(Sender, file.read_bytes(), file)
+        except SetupError as error:
+            fault = str(error)
+    return Entry(key, details, logos, bool(files) or home.is_dir(), fault)
+
+
+def _names_in(folder: Place, kind: str) -> list[str]:
+    """One listing, where `iterdir` and `is_dir` would ask S3 again for each entry."""
+    place = UPath(folder)
+    try:
+        listing = place.fs.ls(place.path, detail=True)
+    except FileNotFoundError:
+        return []
+    names = (entry["name"].rpartition("/")[2] for entry in listing if entry["type"] == kind)
+    return sorted((name for name in names if name and not name.startswith(".")), key=str.casefold)

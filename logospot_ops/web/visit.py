@@ -1,0 +1,118 @@
+"""One request: its visitor, its mailroom and the ways to answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, tzinfo
+from functools import cached_property, partial
+from threading import Lock
+from typing import Annotated, Any
+from urllib.parse import quote, unquote
+from zoneinfo import ZoneInfo
+
+from fastapi import Depends, Request, Response
+from sqlalchemy import ColumnElement, Executable, func, select
+
+from logospot_ops.mailroom.ledger.changes import WAITS_FOR_REVIEW
+from logospot_ops.mailroom.ledger.tables import Document, PageRow
+from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.web.access import Visitor
+from logospot_ops.web.problems import Missing
+from logospot_ops.web.rendering import address, render
+
+NOTICE_COOKIE = "logospot_notice"
+ZONE_COOKIE = "logospot_zone"
+"""Set by the script to the time zone that Airflow's own pages show."""
+
+HEAVY_WORK = Lock()
+"""Held while matching logos. Running tasks need the API server too, so that gets one core at most."""
+
+
+@dataclass(frozen=True)
+class Paging:
+    total: int
+    size: int
+    wanted: int
+
+    @property
+    def last(self) -> int:
+        return max(-(-self.total // self.size), 1)
+
+    @property
+    def number(self) -> int:
+        """Deciding a page's last document may leave a clerk past the end."""
+        return min(max(self.wanted, 1), self.last)
+
+    @property
+    def start(self) -> int:
+        return (self.number - 1) * self.size
+
+
+class Visit:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.visitor: Visitor = request.state.visitor
+        self.mailroom: Mailroom = request.app.state.open_mailroom()
+        self.url = partial(address, request)
+
+    @cached_property
+    def zone(self) -> tzinfo:
+        try:
+            return ZoneInfo(self.request.cookies[ZONE_COOKIE])
+        except (KeyError, ValueError, OSError):
+            return UTC
+
+    def midnight(self, day: date) -> datetime:
+        return datetime.combine(day, time(), self.zone)
+
+    def rows(self, query: Executable) -> Sequence[Any]:
+        with self.mailroom.ledger.session() as session:
+            return session.execute(query).all()
+
+    def values(self, query: Executable) -> list[Any]:
+        return [row[0] for row in self.rows(query)]
+
+    def count(self, *conditions: ColumnElement[bool]) -> int:
+        return int(self.values(select(func.count()).select_from(Document).where(*conditions))[0])
+
+    def document(self, document_id: str) -> Document:
+        with self.mailroom.ledger.session() as session:
+            document = session.get(Document, document_id)
+        if not document:
+            raise Missing("There is no such document.")
+        return document
+
+    def page(self, document_id: str, number: int) -> PageRow:
+        for page in self.values(select(PageRow).filter_by(document_id=document_id)):
+            if page.number == number:
+                return page
+        raise Missing("There is no such page. Its document may have been purged.")
+
+    def show(self, template: str, status: int = 200, **values: Any) -> Response:
+        notice = unquote(self.request.cookies.get(NOTICE_COOKIE, ""))
+        response = render(
+            self.request,
+            template,
+            status,
+            visitor=self.visitor,
+            departments=self.mailroom.settings.departments,
+            waiting=self.count(WAITS_FOR_REVIEW),
+            zone=self.zone,
+            notice=notice[1:],
+            went_well=notice.startswith("+"),
+            **values,
+        )
+        if notice:
+            response.delete_cookie(NOTICE_COOKIE, path=self.url())
+        return response
+
+    def done(self, notice: str, then: str, went_well: bool = True) -> Response:
+        """Lead on to the page `then`, which shows the notice. The script goes there by itself."""
+        by_script = self.request.headers.get("x-requested-with") == "fetch"
+        response = Response(status_code=204 if by_script else 303, headers={"Location": then})
+        # Quoting makes up to 12 bytes of a character, and a cookie holds 4,096.
+        text = quote(("+" if went_well else "-") + notice[:320], safe="")
+        response.set_cookie(NOTICE_COOKIE, text, max_age=60, path=self.url(), samesite="strict")
+        return response
+
+
+ThisVisit = Annotated[Visit, Depends(Visit)]

@@ -1,7 +1,12 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
+
+# Tests must touch neither the developer's own Airflow nor their cache.
+SCRATCH = tempfile.TemporaryDirectory(prefix="logospot-tests-")
+os.environ.update(AIRFLOW_HOME=f"{SCRATCH.name}/airflow", XDG_CACHE_HOME=f"{SCRATCH.name}/cache")
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ _AUDITED_WRITES = {"os.rename", "os.remove", "os.mkdir", "os.rmdir"}
 
 
 def crash_points():
-    """Yields (n, crash). `crash(work)` runs it in a child that dies just before write n, until none is left."""
+    """Yields (n, crash) while writes remain. `crash(work)` runs it in a child that dies before write n."""
     for point in count(1):
         died = []
         yield point, lambda work: died.append(_dies_at(point, work))  # noqa: B023

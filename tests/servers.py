@@ -110,7 +110,7 @@ def s3():
 
 @contextmanager
 def dovecot():
-    """Any user logs in with the password "secret". Yields the TLS port, the STARTTLS port and the certificate."""
+    """Every password is "secret". Yields the TLS port, the STARTTLS port and the certificate."""
     tls, plain, user, group = free_port(), free_port(), ACCOUNT.pw_name, grp.getgrgid(ACCOUNT.pw_gid).gr_name
     with server_folder() as folder:
         certify = (

@@ -5,6 +5,7 @@ from logospot_ops.airflow.assets import department_asset
 from logospot_ops.airflow.imap import ImapIntakeOperator
 from logospot_ops.airflow.operators import (
     DeliverOperator,
+    IndexLogosOperator,
     IntakeOperator,
     NeedsOcrOperator,
     OcrOperator,
@@ -20,6 +21,7 @@ __all__ = [
     "DeliverOperator",
     "Delivery",
     "ImapIntakeOperator",
+    "IndexLogosOperator",
     "IntakeOperator",
     "MailActionOperator",
     "MailRouting",

@@ -144,6 +144,25 @@ class DeliverOperator(MailroomOperator):
         return deliveries
 
 
+class IndexLogosOperator(MailroomOperator):
+    """Add the pages that are not yet in the logo library, for search and suggestions. It belongs after delivery.
+
+    :param jobs: How many pages to work on at once, in threads.
+    """
+
+    def __init__(self, *, jobs: int = 1, trigger_rule: str = TriggerRule.ALL_DONE, **kwargs: Any) -> None:
+        super().__init__(trigger_rule=trigger_rule, **kwargs)
+        self.jobs = jobs
+
+    def work(self, mailroom: "Mailroom", actor: "Actor", context: Context) -> None:
+        from logospot_ops.mailroom.library.keeping import update_library
+
+        started = time.monotonic()
+        pages = update_library(mailroom, self.jobs)
+        self.log.info("Pages added to the logo library: %d.", pages)
+        metrics.time_a_page("index_logos", time.monotonic() - started, pages)
+
+
 class ReportOperator(MailroomOperator):
     """End the run with the mailroom's counts, and fail it if any task above failed.
 

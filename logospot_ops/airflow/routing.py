@@ -15,6 +15,7 @@ from logospot_ops.airflow.base import configured_mailroom
 from logospot_ops.airflow.imap import ImapIntakeOperator
 from logospot_ops.airflow.operators import (
     DeliverOperator,
+    IndexLogosOperator,
     IntakeOperator,
     NeedsOcrOperator,
     OcrOperator,
@@ -64,7 +65,8 @@ class MailRouting(TaskGroup):
         needs_ocr = NeedsOcrOperator(task_id="needs_ocr", **shared)
         ocr = OcrOperator.partial(task_id="ocr", **mapped).expand(batch=needs_ocr.output)
         self._route = RouteOperator(task_id="route", **shared)
-        self._report = ReportOperator(task_id="report", **shared)
+        self._index = IndexLogosOperator(task_id="index_logos", jobs=jobs, **shared)
+        self._index >> ReportOperator(task_id="report", **shared)
 
         # Departments have `route` as their only parent: a second one would run or skip them wrongly.
         rasterize >> spot >> needs_ocr >> ocr >> self._route
@@ -101,7 +103,7 @@ class MailRouting(TaskGroup):
     def _add_delivery(self, name: str) -> None:
         outlets = [department_asset(name, self.dag.dag_id)]
         task = DeliverOperator(task_id=f"to_{slug(name)}", department=name, outlets=outlets, **self._shared)
-        self._route >> task >> self._report
+        self._route >> task >> self._index
         self._deliveries[name] = task
 
 

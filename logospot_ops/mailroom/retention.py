@@ -16,6 +16,7 @@ from logospot_ops.mailroom.ledger.tables import (
     State,
     now,
 )
+from logospot_ops.mailroom.library.keeping import forget
 from logospot_ops.mailroom.mailroom import Mailroom
 
 
@@ -54,6 +55,7 @@ def _purge(mailroom: Mailroom, document: Document, actor: Actor) -> None:
         )
         if not session.connection().execute(change).rowcount:
             return
+        forget(mailroom, session, document.id)
         session.execute(delete(PageRow).where(PageRow.document_id == document.id))
         mailroom.pages.purge(document.id)
         if not session.scalar(select(Document.id).filter_by(sha256=document.sha256, purged_at=None).limit(1)):

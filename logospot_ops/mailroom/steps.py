@@ -11,8 +11,7 @@ from sqlalchemy.orm import Session
 from logospot_ops.documents.containers import Part, unpack
 from logospot_ops.documents.page_text import PageText
 from logospot_ops.documents.reading import read_pages
-from logospot_ops.documents.text import read_text
-from logospot_ops.errors import UnreadableDocument
+from logospot_ops.documents.text import check_text_time, read_text
 from logospot_ops.mailroom.deciding.decide import decide
 from logospot_ops.mailroom.deciding.survey import survey
 from logospot_ops.mailroom.decision import Decision, SpottedPage
@@ -105,10 +104,7 @@ def read_and_decide(mailroom: Mailroom, document: Document, actor: Actor) -> Non
         stored = store.text_path(document.id, number, settings.languages)
         if stored.exists():
             return _TEXT.validate_json(stored.read_bytes())
-        if time.monotonic() > deadline:
-            raise UnreadableDocument(
-                f"Reading its text takes over the limit of {settings.limits.seconds:g} seconds."
-            )
+        check_text_time(deadline, settings.limits)
         text = read_text(path, number, languages=settings.languages, limits=settings.limits)
         store.write(stored, _TEXT.dump_json(text))
         return text

@@ -39,7 +39,7 @@ def kind_of(path: Path) -> str:
 
 def kind_of_bytes(data: bytes) -> str:
     head = data[:HEAD_BYTES]
-    if not head:
+    if not head.strip(b"\0"):
         return EMPTY
     for kind, signature in SIGNATURES.items():
         if re.match(signature, head, re.S):

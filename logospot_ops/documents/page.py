@@ -58,8 +58,16 @@ def is_blank(image: Grey) -> bool:
     """Whether a page at PAGE_DPI holds nothing but specks, punched holes, folds, shadows and show-through."""
     if min(image.shape) < 2 * MARGIN * CELL:
         return int(np.ptp(image)) < INK_CONTRAST
+    if _is_plainly_written_on(image):
+        return False
     marked = _marked_cells(image)
     return all(_is_dirt(mark, marked.shape) for mark in _marks(marked))
+
+
+def _is_plainly_written_on(image: Grey) -> bool:
+    """Most pages are settled by how often a few of their rows cross ink."""
+    ink = image[MARGIN * CELL : -MARGIN * CELL : 2 * CELL, MARGIN * CELL : -MARGIN * CELL] < 128
+    return np.count_nonzero(ink[:, 1:] != ink[:, :-1]) > 800
 
 
 def _marked_cells(image: Grey) -> NDArray[np.bool_]:

@@ -52,8 +52,7 @@ def looks_whole(path: Path, limits: Limits = DEFAULT_LIMITS) -> bool:
             return all(decode("parts:is_whole_message", path, limits=limits))
         if kind in kinds.PICTURES:
             return bool(list(read_pages(path, limits, dpi=GLANCE_DPI, only={1})))
-        with path.open("rb") as file:
-            return len(file.read(kinds.HEAD_BYTES).strip(b"\0")) > len("%PDF-1.7")
+        return path.stat().st_size > len("%PDF-1.7")
     except UnreadableDocument:
         return False
 

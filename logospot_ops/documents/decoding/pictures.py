@@ -5,7 +5,7 @@ import math
 import warnings
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 
@@ -132,8 +132,8 @@ def _grey(picture: Image.Image) -> Image.Image:
 def _eight_bits(picture: Image.Image) -> Image.Image:
     """Pillow's own conversion clips at 255. Scanners also keep 10 or 12 bits in 16."""
     deep = picture.convert("F")
-    top = max(deep.getextrema()[1], 1)  # type: ignore[type-var]
-    white = 2 ** math.ceil(top).bit_length() - 1  # type: ignore[arg-type]
+    top = max(cast(float, deep.getextrema()[1]), 1)
+    white = 2 ** math.ceil(top).bit_length() - 1
     grey = deep.point(lambda value: value * (255 / white) + 0.5).convert("L")
     white_is_zero = getattr(picture, "tag_v2", {}).get(Tag.PhotometricInterpretation) == 0
     return ImageOps.invert(grey) if white_is_zero else grey

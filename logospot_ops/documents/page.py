@@ -67,7 +67,7 @@ def is_blank(image: Grey) -> bool:
 def _is_plainly_written_on(image: Grey) -> bool:
     """Most pages are settled by how often a few of their rows cross ink."""
     ink = image[MARGIN * CELL : -MARGIN * CELL : 2 * CELL, MARGIN * CELL : -MARGIN * CELL] < 128
-    return np.count_nonzero(ink[:, 1:] != ink[:, :-1]) > 800
+    return int(np.count_nonzero(ink[:, 1:] != ink[:, :-1])) > 800
 
 
 def _marked_cells(image: Grey) -> NDArray[np.bool_]:

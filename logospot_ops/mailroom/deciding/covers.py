@@ -1,5 +1,6 @@
 """Recognise a cover sheet, which says how a letter travelled and not who wrote it."""
 
+from logospot_ops.documents.page_text import Line
 from logospot_ops.mailroom.deciding import vocabulary as words
 from logospot_ops.mailroom.deciding.layout import Layout, is_prose, says
 from logospot_ops.mailroom.deciding.vocabulary import fold
@@ -16,21 +17,19 @@ def is_cover_sheet(layout: Layout) -> bool:
     greets = any(says(line, words.SALUTATION) for line in layout.legible)
     if prose > (NOTE_WORDS if greets else NOTICE_WORDS):
         return False
-    titles = [
-        line
-        for line in layout.lines
-        if layout.depth(line) < 0.6
-        and words.COVER_TITLE.fullmatch(fold(line.text))
-        and says(line, words.COVER_WORD)
-    ]
-    if any(says(line, words.COVER_SHEET) for line in titles):
+    short = [line for line in layout.lines if len(line.text) < 80]
+    headings = [line for line in short if layout.depth(line) < 0.6 and not is_prose(line)]
+    if any(says(line, words.COVER_SHEET) for line in headings):
         return True
-    fields = sum(
-        any(says(line, field) for line in layout.lines if len(line.text) < 80) for field in words.COVER_FIELDS
-    )
-    # "Fax:" is a field of any letterhead, not a title.
-    titled = any(not line.text.endswith(":") for line in titles)
-    counts_itself = any(
-        says(line, words.COVER_FIELDS[-1]) and says(line, words.COVER_WORD) for line in layout.lines
-    )
-    return fields >= 2 and (titled or counts_itself)
+    fields = sum(any(says(line, field) for line in short) for field in words.COVER_FIELDS)
+    return fields >= 2 and (any(map(_is_title, headings)) or any(map(_counts_itself, short)))
+
+
+def _is_title(line: Line) -> bool:
+    """With a colon, "Fax" is a field of any letterhead."""
+    bare = words.COVER_TITLE.fullmatch(fold(line.text)) and not line.text.endswith(":")
+    return bool(bare) and says(line, words.COVER_WORD)
+
+
+def _counts_itself(line: Line) -> bool:
+    return says(line, words.PAGES) and says(line, words.COVER_WORD)

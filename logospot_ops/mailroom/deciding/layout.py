@@ -13,7 +13,7 @@ from logospot_ops.mailroom.deciding.vocabulary import fold
 # As shares of the page's height.
 TOP = 0.12
 """Above this an addressee would miss every envelope window."""
-LETTERHEAD = 0.2
+LETTERHEAD = 0.24
 HEAD = 0.3
 ADDRESSES = 0.45
 FOOT = 0.87
@@ -47,15 +47,8 @@ class Layout:
 
     @cached_property
     def letterhead(self) -> list[Line]:
-        """The lines that could be somebody's letterhead, whether or not they can be read."""
-        return [
-            line
-            for line in self.head
-            if re.search(r"[^\W\d]{4}", line.text)
-            and not self.is_furniture(line)
-            and not self.is_addressed(line)
-            and self.is_placed_as_letterhead(line)
-        ]
+        """The lines that could be somebody's letterhead or return address, legible or not."""
+        return [line for line in self.head if self._could_name_a_sender(line)]
 
     def depth(self, line: Line) -> float:
         return line.box.y / self.text.height
@@ -86,8 +79,10 @@ class Layout:
 
     def is_fax_line(self, line: Line) -> bool:
         """What a fax machine prints along the edge: a time, a page count and either party's name."""
-        at_edge = not TOP < self.depth(line) < 1 - TOP and line.size < 2 * self.type_size
-        return at_edge and any(says(other, words.FAX_LINE) for other in [line, *self.row(line)])
+        if TOP < self.depth(line) < 1 - TOP or line.size > 2 * self.type_size:
+            return False
+        skewed = self._within(line, 2 * line.size) if self.depth(line) < TOP / 2 else []
+        return any(says(other, words.FAX_LINE) for other in [line, *self.row(line), *skewed])
 
     def is_furniture(self, line: Line) -> bool:
         """A date, title, stamp or fax line, which any sender's page may carry."""
@@ -141,6 +136,20 @@ class Layout:
 
     def is_marked_from(self, line: Line) -> bool:
         return any(says(label, words.FROM) for label in [line, *self._labels(line)[:2]])
+
+    def _could_name_a_sender(self, line: Line) -> bool:
+        own_words = re.findall(r"[^\W\d]{4,}", words.TITLE.sub("", fold(line.text)))
+        if self.is_fax_line(line) or len(own_words) < (3 if self.is_furniture(line) else 1):
+            return False
+        if self.is_addressed(line):
+            return False
+        contact = says(line, words.IMPRINT) and self.depth(line) < LETTERHEAD
+        return (
+            contact
+            or self.is_return_line(line)
+            or self.is_marked_from(line)
+            or self.is_placed_as_letterhead(line)
+        )
 
     def _addressee_follows(self, block: list[Line]) -> bool:
         """An address in the body or under a caption, as of a site or a delivery, does not count."""

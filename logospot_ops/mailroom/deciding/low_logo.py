@@ -40,11 +40,10 @@ def is_under_a_stranger(
     for line in layout.letterhead:
         if not mentions([Passage(layout.block(line))], names):
             return True
-    return any(
-        not any(same_place(mark, line.box) for line in layout.legible) for mark in _top_marks(page, layout)
-    )
-
-
-def _top_marks(page: SpottedPage, layout: Layout) -> list[Box]:
     marks = (layout.text.from_page(mark, page.width, page.height) for mark in page.marks)
-    return [mark for mark in marks if mark.y < LETTERHEAD * layout.text.height]
+    return any(mark.y < LETTERHEAD * layout.text.height and not _is_type(mark, layout) for mark in marks)
+
+
+def _is_type(mark: Box, layout: Layout) -> bool:
+    """A large letter of a line that was read, as against a picture."""
+    return any(same_place(mark, line.box) and mark.height < 1.3 * line.box.height for line in layout.legible)

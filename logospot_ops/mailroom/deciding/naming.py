@@ -80,7 +80,7 @@ def _place(layout: Layout, hit: Hit, own: list[Hit]) -> Place | None:
         return None
     if line in layout.head:
         return _place_in_head(layout, line, own)
-    if any(is_legible(other) and not _is_own(other, own) for other in layout.letterhead):
+    if any(_is_printed(other) and not _is_own(other, own) for other in layout.letterhead):
         return None
     if line in layout.foot and _is_imprint(layout, hit):
         return "footer"
@@ -90,7 +90,9 @@ def _place(layout: Layout, hit: Hit, own: list[Hit]) -> Place | None:
 def _place_in_head(layout: Layout, line: Line, own: list[Hit]) -> Place | None:
     if layout.is_return_line(line):
         return "return address"
-    if _has_rival(layout, line, own):
+    # The running head of a letter's later pages names its addressee.
+    running = not layout.is_large(line) and any(says(other, words.LATER_PAGE) for other in layout.head)
+    if running or _has_rival(layout, line, own):
         return None
     if layout.is_marked_from(line):
         return "return address"
@@ -128,17 +130,20 @@ def _has_rival(layout: Layout, line: Line, own: list[Hit]) -> bool:
             rival = (company and not commanding) or (larger and min(other.confidences) >= LEGIBLE)
         else:
             has_address = any(says(under, words.POSTAL) for under in layout.below(other))
-            rival = larger and layout.is_large(other) and (company or has_address)
+            rival = larger and (company or has_address) and layout.is_placed_as_letterhead(other)
         if rival and (other.box.y < line.box.y or not layout.is_addressed(other)):
             return True
     return False
 
 
 def _is_a_name(layout: Layout, line: Line) -> bool:
+    worded = bool(re.search(r"[^\W\d]{4}", line.text)) and not says(line, words.FROM)
+    return worded and _is_printed(line) and not layout.is_furniture(line)
+
+
+def _is_printed(line: Line) -> bool:
     """Small capitals are often misread, so a long line counts even if it is half guessed."""
-    printed = is_legible(line) or (len(line.text) > 20 and mean(line.confidences) > 45)
-    worded = re.search(r"[^\W\d]{4}", line.text) and not says(line, words.FROM)
-    return bool(printed and worded) and not layout.is_furniture(line)
+    return is_legible(line) or (len(line.text) > 20 and mean(line.confidences) > 45)
 
 
 def _is_imprint(layout: Layout, hit: Hit) -> bool:

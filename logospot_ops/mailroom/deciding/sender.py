@@ -58,9 +58,9 @@ class Inquiry:
         finding = self._on_page(first)
         if later and self._may_cover(first, later[0]) and is_cover_sheet(self._layout(first)):
             behind = self._on_page(later.pop(0), ", behind a cover sheet")
-            finding = behind or finding
-        if finding is None:
-            return self._enclosure() or self._nobody()
+            finding = behind if behind and behind.status != "unknown" else finding or behind
+        if finding is None or finding.status == "unknown":
+            return self._enclosure() or finding or self._nobody()
         if finding.status == "known":
             self._look_for_second_letter(later, finding)
             return self._conflict() or finding

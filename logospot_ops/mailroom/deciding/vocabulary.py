@@ -36,8 +36,10 @@ IMPRINT = _anywhere(
 _MONTH = r"(?:jan|feb|fev|mar|apr|avr|ma[iy]|ju[nli]|aug|aou|sep|o[ck]t|nov|de[cz])[a-z]*"
 DATE = re.compile(rf"\b{_MONTH}[.,]* (?:\d\d?\w*[.,]* ?)?\d{{4}}\b|\b\d{{1,4}}([./-])\d\d?\1\d{{2,4}}\b")
 FAX_LINE = re.compile(
-    r"\b\d\d?:\d\d(?!\d)|\bp(?:age|g)?[. ]+0\d|\bp\. ?\d+/\d|\wfax\b|fax server|company ?:|sent by"
+    r"\b\d\d?:\d\d(?!\d)|\bp(?:age|g)?[. ]+0\d|\bp\. ?\d+/\d|\d '\d\d\b|\b[tr]x\b|"
+    r"\w{5}fax\b|fax server|company ?:|sent by|^from \w"
 )
+LATER_PAGE = re.compile(r"\b(?:page|seite|blatt) -?(?:[2-9]|two|three|four|five)\b|^- ?[2-9] ?-$")
 
 RECIPIENT = _leading(
     r"(?:(?:bill|billed|ship|sold|send|sent|deliver|invoice|invoiced|issued|memo|memorandum|remit) )?to|"
@@ -78,9 +80,8 @@ COVER_TITLE = re.compile(
     r"form|memo|message|letter|note|deckblatt|nachricht|mitteilung|de garde)\W*)+"
 )
 COVER_WORD = re.compile(r"fax|facsimile|telecop|cover|transmitt|deckblatt|de garde")
-COVER_SHEET = re.compile(r"cover ?(?:sheet|page)|fax cover|deckblatt|page de garde")
-COVER_FIELDS = (
-    _leading(r"to|attn|attention|an|a|destinataire|(?:please )?deliver to"),
-    FROM,
-    _anywhere(r"pages|seiten\w*"),
+COVER_SHEET = re.compile(
+    r"cover ?(?:sheet|page)|(?:fax|facsimile) (?:cover|transmitt)|deckblatt|page de garde"
 )
+PAGES = _anywhere(r"pages|seiten\w*")
+COVER_FIELDS = _leading(r"to|attn|attention|an|a|destinataire|(?:please )?deliver to"), FROM, PAGES

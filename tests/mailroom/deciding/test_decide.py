@@ -149,6 +149,7 @@ def test_a_low_logo_decides_unless_a_stranger_tops_the_page(pdf, senders):
 def test_a_signature_alone_gives_only_a_guess():
     signed = letters.letter(body=[*letters.BODY, "Acme Tools Ltd"])
     assert outcome(decided([signed])[0]) == (None, None, "acme")
+    assert "enclosure" in decided([signed], [PLAIN, high("kelsby-bank")])[0].reason
 
 
 def test_the_first_rule_that_fits_wins_and_reading_stops_at_its_phrase():

@@ -48,6 +48,7 @@ NOT_FROM_ACME = {
     "addressee over a site": [(22, 50, ACME), (22, 85, f"Deliver to:\n{OURS}")],
     "addressee on bare paper": [(22, 25, ACME)],
     "parent company": [(22, 20, "A division of\nAcme Tools", 14)],
+    "running head": [(22, 20, "Acme Tools\n3 May 2025\nPage 2")],
     "Bill To": [(22, 20, "Bill To"), (22, 28, ACME)],
     "To in a memo": [(22, 20, "TO:"), (50, 20, "Acme Tools")],
     "subject": [(22, 20, "Re: Acme Tools", 14)],
@@ -93,6 +94,7 @@ def test_a_tax_number_names_its_owner_behind_a_label(tmp_path):
     [
         (True, [(22, 40, "Fax", 30), (22, 60, "To: Accounts\nFrom: J. Jones\nPages: 3")]),
         (True, [(22, 40, "TELEFAX", 20), (22, 60, "An: Buchhaltung\nVon: Empfang\nSeiten: 2")]),
+        (True, [(22, 40, "Jones Plumbing - Fax Cover Sheet", 16)]),
         (True, [STRANGER, (22, 60, "To: Accounts\nNumber of pages including this cover: 2")]),
         (False, [STRANGER, (22, 30, "Fax: 01632 960 418"), (22, 60, "VIA FACSIMILE\nTo: Accounts"), BODY]),
         (False, [(22, 40, "MEMO", 20), (22, 60, "To: Accounts\nFrom: J. Jones"), BODY]),

@@ -1,53 +1,66 @@
-"""The default method: keypoint matches propose a pose, and appearance verifies it."""
+"""The default method: keypoints and shapes propose poses, and geometry and appearance verify them."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from logospot_ops.documents.page import Box, Grey
+from logospot_ops.documents.page import Grey
+from logospot_ops.spotting.alignment import Pyramid
+from logospot_ops.spotting.appearance import THRESHOLD
 from logospot_ops.spotting.gallery import Gallery
-from logospot_ops.spotting.logo_image import decode_enrolled
+from logospot_ops.spotting.index import index_gallery
+from logospot_ops.spotting.keypoints import find_keypoints, propose_by_keypoints
+from logospot_ops.spotting.layout import dark_shapes, graphic_regions, light_shapes
 from logospot_ops.spotting.match import Match
-from logospot_ops.spotting.paper import _sift, ratio_test
+from logospot_ops.spotting.shapes import propose_by_shapes
+from logospot_ops.spotting.threads import hold_libraries_to_one_thread
+from logospot_ops.spotting.verifying import Verifier
 
-THRESHOLD = 0.75
+POSES_BY_KEYPOINTS = 12
+POSES_BY_SHAPES = 20
+SMALLEST_PAGE = 16
+FAX_SQUASH = 204 / 98
+SQUASHED_ASPECTS = (1.43, 1.75)
+"""Width over height of a standard fax that has lost its resolution. Landscape A4 and Letter are below."""
 
 
 class DefaultSpotter:
     def __init__(self, gallery: Gallery, threshold: float | None = None, cache: Path | None = None) -> None:
+        hold_libraries_to_one_thread()
         self.threshold = threshold or THRESHOLD
-        self._logos = []
-        for logo in gallery.logos:
-            pixels = decode_enrolled(logo).pixels
-            pixels = _resized(pixels, 90 / np.sqrt(pixels.size))
-            self._logos.append((logo, pixels, _sift(np.pad(pixels, 16, constant_values=255))))
+        self._logos = gallery.logos
+        if self._logos:
+            self._index = index_gallery(gallery, cache)
+            self._verifier = Verifier(self._index.forms)
 
     def spot(self, page: Grey) -> list[Match]:
-        small = _resized(page, 0.5)
-        seen, matches = _sift(small), []
-        for logo, pixels, sift in self._logos:
-            on_page, in_logo = ratio_test(seen.descriptors, sift.descriptors, 0.7)
-            if len(on_page) < 3:
-                continue
-            pose, _ = cv2.estimateAffinePartial2D(sift.points[in_logo] - 16, seen.points[on_page])
-            if pose is None or np.linalg.det(pose[:, :2]) < 0.03:
-                continue
-            height, width = pixels.shape
-            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            patch = cv2.warpAffine(small, pose, (width, height), flags=flags, borderValue=255)
-            score = cv2.matchTemplate(_band(patch), _band(pixels), cv2.TM_CCOEFF_NORMED).item()
-            corners = np.array([[0, 0, 1], [width, 0, 1], [0, height, 1], [width, height, 1]]) @ pose.T
-            box = Box(*cv2.boundingRect(2 * corners.astype(np.float32)))
-            angle = float(np.degrees(np.arctan2(pose[1, 0], pose[0, 0])) % 360)
-            matches.append(Match(logo.sender, logo.name, score, box, angle))
-        return sorted(matches, key=lambda match: -match.score)[:5]
+        if not self._logos or min(page.shape) < SMALLEST_PAGE:
+            return []
+        matches = self._search(page)
+        height, width = page.shape
+        if SQUASHED_ASPECTS[0] < width / height < SQUASHED_ASPECTS[1]:
+            matches += self._search_unsquashed(page)
+        return sorted(matches, key=lambda match: -match.score)
 
+    def _search(self, page: Grey) -> list[Match]:
+        index, pyramid = self._index, Pyramid(page)
+        half = pyramid.levels[1]
+        keypoints = find_keypoints(half, graphic_regions(half), zoom=2)
+        poses = [
+            *propose_by_keypoints(index.keypoints, keypoints, POSES_BY_KEYPOINTS),
+            *propose_by_shapes(index.shapes, half, dark_shapes(half), light_shapes(half), 2, POSES_BY_SHAPES),
+        ]
+        matches = []
+        for fit in self._verifier.verify(pyramid, poses):
+            logo = self._logos[index.logo_of_form[fit.pose.form]]
+            matches.append(Match(logo.sender, logo.name, fit.score, fit.box, fit.pose.angle, fit.plain))
+        return matches
 
-def _resized(image: Grey, scale: float) -> Grey:
-    return np.asarray(cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
-
-
-def _band(image: Grey) -> np.ndarray:
-    values = image.astype(np.float32)
-    return cv2.GaussianBlur(values, (0, 0), 1.5) - cv2.GaussianBlur(values, (0, 0), 6)
+    def _search_unsquashed(self, page: Grey) -> list[Match]:
+        across, down = FAX_SQUASH**-0.65, FAX_SQUASH**0.35
+        restored = np.asarray(cv2.resize(page, None, fx=across, fy=down, interpolation=cv2.INTER_LINEAR))
+        return [
+            replace(match, box=match.box.scaled(1 / across, 1 / down)) for match in self._search(restored)
+        ]

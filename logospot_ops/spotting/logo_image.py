@@ -58,6 +58,9 @@ def _on_paper(image: Image.Image) -> Image.Image:
         return image.convert("L")
     grey, alpha = image.convert("RGBA").convert("LA").split()
     opaque = np.asarray(grey)[np.asarray(alpha) > 127]
-    if opaque.size < grey.width * grey.height and np.count_nonzero(opaque > 225) > 0.9 * opaque.size:
+    if opaque.size == grey.width * grey.height:
+        return grey
+    if np.count_nonzero(opaque > 225) > 0.9 * opaque.size:
         grey = ImageOps.invert(grey)  # White on transparent, made for a dark web page.
-    return Image.composite(grey, Image.new("L", image.size, 255), alpha)
+    # Artwork has no ground and no neighbours, and a margin says so to those who look at the rim.
+    return ImageOps.expand(Image.composite(grey, Image.new("L", image.size, 255), alpha), 3, 255)

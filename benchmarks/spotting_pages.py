@@ -1,0 +1,79 @@
+"""Real scans made harder: distorted, or with an icon printed on them."""
+
+import csv
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageFilter
+
+PAPER_INCHES = 11
+ICON_INCHES = 2 / 2.54
+
+
+def data_folder() -> Path:
+    if not os.environ.get("LOGOSPOT_DATA"):
+        raise SystemExit("Set LOGOSPOT_DATA to the folder of real mail.")
+    return Path(os.environ["LOGOSPOT_DATA"]).resolve()
+
+
+def labelled(folder: Path) -> list[tuple[Path, str | None]]:
+    with (folder / "truth.csv").open(newline="") as file:
+        return [(folder / row["file"], row["sender"] or None) for row in csv.DictReader(file)]
+
+
+def distort(scan: Path, kind: str, folder: Path) -> Path:
+    """Save the scan in `folder` with one of DISTORTIONS."""
+    with Image.open(scan) as image:
+        page = image.convert("L")
+    dpi = max(page.size) / PAPER_INCHES
+    if kind == "JPEG without dpi":
+        page.save(path := folder / f"{scan.stem}.jpg", quality=60)
+        return path
+    resolution = (204, 98) if kind == "faxed at 204x98 dpi" else (dpi, dpi)
+    return _save_bitonal(DISTORTIONS[kind](page), folder / f"{scan.stem}.tif", resolution)
+
+
+def print_icon(icon: Path, scan: Path, folder: Path, seed: int) -> Path:
+    """Save the scan in `folder` with the icon 2 cm wide in its head, a little askew, blurred and grainy."""
+    random = np.random.default_rng(seed)
+    with Image.open(scan) as image, Image.open(icon) as artwork:
+        page, shape = image.convert("L"), artwork.convert("RGBA").getchannel("A")
+    dpi = max(page.size) / PAPER_INCHES
+    width = round(ICON_INCHES * dpi)
+    patch = Image.new("L", (round(1.3 * width),) * 2, 255)
+    patch.paste(0, (round(0.15 * width),) * 2, shape.resize((width, width), Image.Resampling.LANCZOS))
+    patch = patch.rotate(random.uniform(-2, 2), Image.Resampling.BILINEAR, fillcolor=255)
+    grey = np.asarray(patch.filter(ImageFilter.GaussianBlur(dpi / 250)))
+    ink = grey + random.normal(0, 14, grey.shape) < random.uniform(100, 160)
+    corner = (int(random.uniform(0.05, 0.8) * page.width), int(random.uniform(0.01, 0.06) * page.height))
+    page.paste(Image.fromarray(~ink), corner)
+    return _save_bitonal(page, folder / f"{icon.parent.name}.tif", (dpi, dpi))
+
+
+def _save_bitonal(page: Image.Image, path: Path, dpi: tuple[float, float]) -> Path:
+    page.convert("1", dither=Image.Dither.NONE).save(path, dpi=dpi, compression="group4")
+    return path
+
+
+def _shrunk(page: Image.Image) -> Image.Image:
+    sheet = Image.new("L", page.size, 255)
+    small = page.resize((round(0.7 * page.width), round(0.7 * page.height)), Image.Resampling.BOX)
+    sheet.paste(small, (round(0.15 * page.width), round(0.15 * page.height)))
+    return sheet
+
+
+def _faxed(page: Image.Image) -> Image.Image:
+    inches = [side * PAPER_INCHES / max(page.size) for side in page.size]
+    return page.resize((round(inches[0] * 204), round(inches[1] * 98)), Image.Resampling.BOX)
+
+
+DISTORTIONS: dict[str, Callable[[Image.Image], Image.Image]] = {
+    "turned 90 degrees": lambda page: page.transpose(Image.Transpose.ROTATE_90),
+    "turned 180 degrees": lambda page: page.transpose(Image.Transpose.ROTATE_180),
+    "skewed 4 degrees": lambda page: page.rotate(4, Image.Resampling.BILINEAR, expand=True, fillcolor=255),
+    "shrunk to 70%": _shrunk,
+    "faxed at 204x98 dpi": _faxed,
+    "JPEG without dpi": lambda page: page,
+}

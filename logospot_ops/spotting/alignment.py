@@ -1,0 +1,119 @@
+"""Bring a page into a logo's frame, and correct a rough pose until the two lie on each other."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from logospot_ops.documents.page import Grey
+from logospot_ops.spotting.forms import INK, resized
+from logospot_ops.spotting.pose import Floats, Pose
+
+
+class Pyramid:
+    """An image at full, half, quarter... resolution, to sample from without aliasing."""
+
+    def __init__(self, image: Grey) -> None:
+        self.levels = [image]
+        while min(self.levels[-1].shape) >= 16:
+            height, width = self.levels[-1].shape
+            even = self.levels[-1][: height // 2 * 2, : width // 2 * 2]
+            self.levels.append(cv2.resize(even, (width // 2, height // 2), interpolation=cv2.INTER_AREA))
+
+    def level_for(self, step: float) -> int:
+        """The level to sample from at intervals of `step` pixels."""
+        return min(max(round(np.log2(max(step, 1))), 0), len(self.levels) - 1)
+
+
+class Frame:
+    """A grid of pixels over a form and a margin around it."""
+
+    def __init__(self, form: Grey, side: int, margin: int) -> None:
+        self.side, self.margin = side, margin
+        self.image = self.place(form)
+        ink = self.image < max(INK, int(self.image.min()) + 1)
+        self._hull = cv2.convexHull(cv2.findNonZero(ink.view(np.uint8)))
+        height, width = self.image.shape
+        aspect = np.sqrt(form.shape[1] / form.shape[0])
+        across, down = aspect / (width - 2 * margin), 1 / aspect / (height - 2 * margin)
+        self.to_form = np.array(
+            [[across, 0, -across * (width - 1) / 2], [0, down, -down * (height - 1) / 2], [0, 0, 1]]
+        )
+
+    def place(self, form: Grey) -> Grey:
+        return cv2.copyMakeBorder(
+            resized(form, self.side), *[self.margin] * 4, cv2.BORDER_CONSTANT, value=255
+        )
+
+    def sample(self, page: Pyramid, level: int, matrix: NDArray[np.float64], beyond: Grey) -> Grey:
+        """The page in this frame. Past its edges, `beyond` shows."""
+        to_level = matrix @ self.to_form / 2**level
+        to_level[:, 2] -= 0.5
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        size = beyond.shape[::-1]
+        return cv2.warpAffine(
+            page.levels[level], to_level, size, beyond.copy(), flags, cv2.BORDER_TRANSPARENT
+        )
+
+    def footprint(self, reach: int) -> Floats:
+        """1 on the ink's convex hull and `reach` pixels around it, else 0."""
+        mask = np.zeros(self.image.shape, np.uint8)
+        cv2.fillPoly(mask, [self._hull], 1)
+        if reach:
+            cv2.polylines(mask, [self._hull], True, 1, 2 * reach)
+        return mask.astype(np.float32)
+
+    def depth(self) -> Floats:
+        """How far each pixel lies inside that hull."""
+        return cv2.distanceTransform(self.footprint(0).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+
+
+def band_pass(image: NDArray, fine: float, coarse: float) -> Floats:
+    values = image.astype(np.float32)
+    blurred = cv2.GaussianBlur(values, (0, 0), fine, borderType=cv2.BORDER_REPLICATE)
+    size = 2 * round(coarse) + 1
+    return blurred - cv2.blur(blurred, (size, size), borderType=cv2.BORDER_REPLICATE)
+
+
+class Aligner:
+    """Maximises the correlation of band-passed images over affine poses, in inverse compositional steps.
+
+    The filter is linear and so is folded into the logo's side: a step costs one warp and one product.
+    """
+
+    def __init__(self, form: Grey, side: int) -> None:
+        self.frame = frame = Frame(form, side, margin=5)
+        self._mask = frame.footprint(2)
+        band = _band(frame.image)
+        down, across = np.gradient(band)
+        rows, columns = np.indices(band.shape, np.float32)
+        x = columns * frame.to_form[0, 0] + frame.to_form[0, 2]
+        y = rows * frame.to_form[1, 1] + frame.to_form[1, 2]
+        changes = [slope * side * along for slope in (across, down) for along in (x, y, 1)]
+        basis = (np.array([band, *changes]) * self._mask).reshape(7, -1)
+        gram = basis @ basis.T
+        solver = np.linalg.solve(gram + np.diag([1e-6] + [0.02 * gram[0, 0] + 1e-6] * 6), basis)
+        self._solver = np.array([_band(row.reshape(band.shape)).ravel() for row in solver])
+        self._logo = (basis[0] / (np.linalg.norm(basis[0]) + 1e-6)).astype(np.float32)
+
+    def align(self, page: Pyramid, pose: Pose, steps: int) -> tuple[float, Pose]:
+        """The correlation reached, and its pose."""
+        frame, matrix, sign = self.frame, pose.matrix, -1 if pose.light else 1
+        level = page.level_for(pose.side / frame.side)
+        beyond = 255 - frame.image if pose.light else frame.image
+        patch = frame.sample(page, level, matrix, beyond)
+        for _ in range(steps):
+            gain, *change = (self._solver @ patch.ravel()).tolist()
+            if gain * sign < 0.01:
+                return 0.0, pose
+            size = max(map(abs, change)) / abs(gain) * frame.side
+            a, b, c, d, e, f = (-value / gain * min(1, 2.5 / (size + 1e-9)) for value in change)
+            matrix = matrix @ np.array([[1 + a, b, c], [d, 1 + e, f], [0, 0, 1]])
+            patch = frame.sample(page, level, matrix, beyond)
+            if size < 0.15:
+                break
+        seen = (_band(patch) * self._mask).ravel()
+        return sign * float(seen @ self._logo) / (float(seen @ seen) ** 0.5 + 1), pose._replace(matrix=matrix)
+
+
+def _band(image: NDArray) -> Floats:
+    return band_pass(image, 1.0, 4)

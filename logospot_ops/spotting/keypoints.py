@@ -1,0 +1,146 @@
+"""Poses from keypoints: each RootSIFT match votes for a pose, and dense clusters of votes propose one.
+
+Points are complex numbers here, so that a turn with a change of scale is one product.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import cv2
+import faiss
+import numpy as np
+from numpy.typing import NDArray
+
+from logospot_ops.documents.page import Box, Grey
+from logospot_ops.spotting.forms import prints_of, resized
+from logospot_ops.spotting.neighbours import build_search, nearest
+from logospot_ops.spotting.pose import Floats, Pose
+
+LOGO_SIDE = 64
+MARGIN = 12
+REGION_PIXELS = 40_000
+NEIGHBOURS = 6
+MOST_SKEW = np.radians(28)
+SIDES = (18, 1200)
+
+Points = NDArray[np.complex64]
+
+
+class Keypoints(NamedTuple):
+    places: Points
+    arrows: Points
+    """Each keypoint's size and direction."""
+    descriptors: Floats
+
+
+class KeypointIndex(NamedTuple):
+    search: faiss.Index
+    form: NDArray[np.int32]
+    light: NDArray[np.bool_]
+    places: Points
+    arrows: Points
+
+
+def index_keypoints(forms: Sequence[Grey]) -> KeypointIndex:
+    each = [_of_form(form) for form in forms]
+    owner = np.repeat(np.arange(len(forms), dtype=np.int32), [len(found.places) for found in each])
+    places, arrows, descriptors = _joined(each)
+    # In a negative every gradient turns round: so does the keypoint, and with it the order of its cells.
+    negatives = descriptors.reshape(-1, 16, 8)[:, ::-1].reshape(-1, 128)
+    return KeypointIndex(
+        build_search(np.concatenate([descriptors, negatives])),
+        np.tile(owner, 2),
+        np.repeat([False, True], len(owner)),
+        np.tile(places, 2),
+        np.concatenate([arrows, -arrows]),
+    )
+
+
+def find_keypoints(image: Grey, regions: Iterable[Box], zoom: float) -> Keypoints:
+    """Those inside `regions`, with places and sizes multiplied by `zoom`."""
+    found = []
+    for region in regions:
+        part = region.crop(image)
+        side = np.sqrt(part.size)
+        shrink = min(1.0, np.sqrt(REGION_PIXELS) / side)
+        places, arrows, descriptors = _root_sift(resized(part, side * shrink) if shrink < 1 else part)
+        places = (places / shrink + complex(region.x, region.y)) * zoom
+        found.append(Keypoints(places, arrows * zoom / shrink, descriptors))
+    return _joined(found)
+
+
+def propose_by_keypoints(index: KeypointIndex, page: Keypoints, most: int) -> list[Pose]:
+    """The poses of the densest clusters of votes, densest first."""
+    seen, known, distance = nearest(index.search, page.descriptors, NEIGHBOURS)
+    turn = page.arrows[seen] / index.arrows[known]
+    quarter = np.round(np.angle(turn) / (np.pi / 2)).astype(int) % 4
+    skew = np.angle(turn / 1j**quarter)
+    likely = (np.abs(skew) < MOST_SKEW) & (np.abs(turn) > SIDES[0]) & (np.abs(turn) < SIDES[1])
+    group = (index.form[known] * 2 + index.light[known]) * 4 + quarter
+    # A keypoint votes once in a group, though each print of the logo may offer it a match.
+    _, first = np.unique((group.astype(np.int64) * len(page.places) + seen)[likely], return_index=True)
+    votes = np.flatnonzero(likely)[first]
+    seen, known, group = seen[votes], known[votes], group[votes]
+    turn = np.abs(turn[votes]) * 1j ** quarter[votes] * np.exp(0.5j * skew[votes])
+    weight = np.exp(-distance[votes] / 0.25)
+    on_page, in_logo = page.places[seen], index.places[known]
+
+    one, other = _pairs_within(group)
+    strays = np.abs(on_page[one] + turn[one] * (in_logo[other] - in_logo[one]) - on_page[other])
+    reach = np.abs(turn[one]) * (0.06 + 0.25 * np.abs(in_logo[other] - in_logo[one]))
+    agree = (strays < reach) & (np.abs(np.log(np.abs(turn[one] / turn[other]))) < 0.35)
+    one, other = one[agree], other[agree]
+    density = np.bincount(one, weight[other], len(group))
+
+    poses: list[Pose] = []
+    for _ in range(most):
+        if not density.any():
+            break
+        seed = density.argmax()
+        cluster = other[one == seed]
+        density[cluster] = 0
+        arrows = index.arrows[known[cluster]]
+        matrix = _similarity(in_logo[cluster], on_page[cluster], arrows, turn[cluster])
+        poses.append(Pose(int(index.form[known[seed]]), bool(index.light[known[seed]]), matrix))
+    return poses
+
+
+def _pairs_within(group: NDArray[np.int64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """All pairs of rows with the same value in the sorted `group`, each row with itself included."""
+    start = np.searchsorted(group, group)
+    size = np.searchsorted(group, group, side="right") - start
+    one = np.repeat(np.arange(len(group)), size)
+    return one, np.arange(len(one)) - np.repeat(np.cumsum(size) - size - start, size)
+
+
+def _similarity(source: Points, target: Points, arrows: Points, turns: Points) -> NDArray[np.float64]:
+    """Least squares, in which the keypoints' own sizes and directions settle what their places leave open."""
+    spread, trust = source - source.mean(), np.abs(arrows) ** 2
+    turn = (np.vdot(spread, target) + trust @ turns) / (np.vdot(spread, spread).real + trust.sum())
+    centre = target.mean() - turn * source.mean()
+    return np.array([[turn.real, -turn.imag, centre.real], [turn.imag, turn.real, centre.imag]], np.float64)
+
+
+def _of_form(form: Grey) -> Keypoints:
+    found = []
+    for image in prints_of(form):
+        padded = np.pad(resized(image, LOGO_SIDE), MARGIN, constant_values=255)
+        places, arrows, descriptors = _root_sift(padded)
+        centre = complex(*padded.shape[::-1]) / 2
+        found.append(Keypoints((places - centre) / LOGO_SIDE, arrows / LOGO_SIDE, descriptors))
+    return _joined(found)
+
+
+def _root_sift(image: Grey) -> Keypoints:
+    keypoints, descriptors = cv2.SIFT.create(400, contrastThreshold=0.03).detectAndCompute(image, None)
+    if not keypoints:
+        return _joined([])
+    x, y, size, angle = np.array([(*point.pt, point.size, point.angle) for point in keypoints], np.float32).T
+    descriptors = np.sqrt(descriptors / np.maximum(descriptors.sum(axis=1, keepdims=True), 1))
+    return Keypoints(x + 1j * y + (0.25 + 0.25j), size * np.exp(1j * np.radians(angle)), descriptors)
+
+
+def _joined(parts: list[Keypoints]) -> Keypoints:
+    none = Keypoints(np.empty(0, np.complex64), np.empty(0, np.complex64), np.empty((0, 128), np.float32))
+    columns = zip(none, *parts, strict=True)
+    return Keypoints(*(np.concatenate(column, dtype=column[0].dtype) for column in columns))

@@ -1,0 +1,81 @@
+"""Where on a page logos may be. Everything here works on the page at half its resolution."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from logospot_ops.documents.page import Box, Grey
+
+Boxes = NDArray[np.int32]
+"""Shape (n, 4): x, y, width and height."""
+
+CELL = 4
+BUDGET = 60_000
+"""How many pixels of a page are searched for keypoints: about a ninth."""
+MOST_SHAPES = 400
+
+
+def graphic_regions(page: Grey) -> list[Box]:
+    """The surroundings of ink that is bigger than the page's text and is no mere rule, best first."""
+    ink = cv2.adaptiveThreshold(page, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 15, 10)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
+    thickness = stats[:, 2:4].min(axis=1)
+    letters = thickness[thickness >= 4]
+    text = min(float(np.median(letters)), 8) if len(letters) > 20 else 5
+    weight = np.clip((thickness / text - 1.4) * 255, 0, 255).astype(np.uint8)
+    weight[0] = 0
+    graphics = cv2.resize(weight.take(labels), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    corners = cv2.resize(
+        cv2.cornerMinEigenVal(graphics, 3), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA
+    )
+    interest = cv2.GaussianBlur(np.sqrt(np.maximum(corners, 0)), (0, 0), 2)
+    floor = max(0.02, float(np.quantile(interest, max(1 - 0.5 * BUDGET / page.size, 0))))
+    chosen = cv2.dilate((interest > floor).view(np.uint8), np.ones((5, 5), np.uint8))
+    boxes = [Box(*box) for box in _outlines(chosen).tolist()]
+    boxes.sort(key=lambda box: -box.crop(interest).max())
+    regions, spent = [], 0
+    for box in boxes:
+        if spent < BUDGET:
+            regions.append(box.scaled(CELL, CELL))
+            spent += min(box.width * box.height * CELL**2, BUDGET // 2)
+    return regions
+
+
+def dark_shapes(page: Grey) -> Boxes:
+    """Boxes of ink, alone and grouped across gaps of several widths."""
+    paper = float(np.median(page[::8, ::8]))
+    faint, firm = (page < paper - 35).view(np.uint8), (page < paper * 0.55).view(np.uint8)
+    return _distinct([_groups(faint, gap) for gap in (1, 3, 7, 15)] + [_groups(firm, gap) for gap in (1, 5)])
+
+
+def light_shapes(page: Grey) -> Boxes:
+    """The same for light marks on a dark ground."""
+    dark = (page < 140).view(np.uint8)
+    solid = cv2.erode(dark, np.ones((5, 5), np.uint8))
+    ground = np.zeros_like(dark)
+    for outline in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        if cv2.contourArea(outline) > 600:
+            cv2.fillPoly(ground, [cv2.convexHull(outline)], 1)
+    light = ground & ~dark
+    return _distinct([_groups(light, gap) for gap in (1, 5, 15)] if light.any() else [])
+
+
+def _groups(ink: Grey, gap: int) -> Boxes:
+    padded = cv2.copyMakeBorder(ink, gap, gap, gap, gap, cv2.BORDER_CONSTANT, value=0)
+    boxes = _outlines(cv2.dilate(padded, np.ones((gap, gap), np.uint8)))
+    boxes += np.array([gap // 2 - gap, gap // 2 - gap, 1 - gap, 1 - gap])
+    short, long = np.sort(boxes[:, 2:], axis=1).T
+    # What is as low as text is a word among words, unless wide gaps set it apart.
+    return boxes[(short >= (4 if gap >= 7 else 11)) & (long >= 15) & (long <= 16 * short)]
+
+
+def _outlines(mask: Grey) -> Boxes:
+    """The box of each connected part. Tracing runs is several times as fast as labelling pixels."""
+    outlines = cv2.findContoursLinkRuns(mask)[0]
+    outer = [outline for outline in outlines if len(outline) > 6 and cv2.contourArea(outline, True) > 0]
+    return np.array([cv2.boundingRect(outline) for outline in outer], np.int32).reshape(-1, 4)
+
+
+def _distinct(groups: list[Boxes]) -> Boxes:
+    boxes = np.unique(np.concatenate([np.empty((0, 4), np.int32), *groups]), axis=0)
+    return boxes[np.argsort(-boxes[:, 2:].min(axis=1), kind="stable")[:MOST_SHAPES]]

@@ -1,0 +1,35 @@
+"""Nearest neighbours among the descriptors of all logos, by faiss."""
+
+import faiss
+import numpy as np
+from numpy.typing import NDArray
+
+from logospot_ops.spotting.pose import Floats
+
+EXACT_UP_TO = 4000
+PROBES = 6
+
+
+def build_search(descriptors: Floats) -> faiss.Index:
+    """Exact for few descriptors. Beyond that, a search grows with the square root of their number."""
+    faiss.omp_set_num_threads(1)
+    count, length = descriptors.shape
+    if count <= EXACT_UP_TO:
+        search = faiss.IndexFlatL2(length)
+    else:
+        search = faiss.index_factory(length, f"IVF{min(int(2 * count**0.5), count // 40)},SQ8")
+        search.cp.niter, search.cp.max_points_per_centroid, search.nprobe = 6, 60, PROBES
+        search.by_residual = False
+        search.train(descriptors)
+    search.add(descriptors)
+    return search
+
+
+def nearest(
+    search: faiss.Index, queries: Floats, count: int
+) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+    """Up to `count` pairs for each query: its row, the neighbour's row, and their squared distance."""
+    faiss.omp_set_num_threads(1)  # OpenMP keeps this setting for each thread apart.
+    distances, rows = search.search(queries, count)
+    found = rows >= 0
+    return np.nonzero(found)[0], rows[found], distances[found]

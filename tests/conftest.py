@@ -7,6 +7,8 @@ import pytest
 # Tests must touch neither the developer's own Airflow nor their cache.
 SCRATCH = tempfile.TemporaryDirectory(prefix="logospot-tests-")
 os.environ.update(AIRFLOW_HOME=f"{SCRATCH.name}/airflow", XDG_CACHE_HOME=f"{SCRATCH.name}/cache")
+# Without cached bytecode, each of the many Airflow processes would compile its imports anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session")

@@ -16,6 +16,7 @@ from logospot_ops.mailroom.ledger.changes import Actor
 from logospot_ops.mailroom.ledger.counts import count_documents
 from logospot_ops.mailroom.ledger.tables import Document, State
 from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.mailroom.storage.files import make_folder
 
 SENDERS = {"brightquay": "accounts", "ashgrove-pike": "legal"}
 
@@ -25,11 +26,16 @@ def make_mailroom(root, settings="", senders=SENDERS, settle_seconds=0):
     (root / "gallery").mkdir()
     departments = 'departments = ["accounts", "legal", "research"]'
     (root / "mailroom.toml").write_text(f"{departments}\nsettle_seconds = {settle_seconds}\n{settings}")
-    for sender, department in senders.items():
-        (root / "gallery" / sender).mkdir()
-        logo(sender).save(root / "gallery" / sender / "logo.png")
-        (root / "gallery" / sender / "sender.toml").write_text(f'department = "{department}"\n')
+    enroll(root / "gallery", senders)
     return root
+
+
+def enroll(gallery, senders):
+    for sender, department in senders.items():
+        make_folder(gallery / sender, 0o777)
+        with (gallery / sender / "logo.png").open("wb") as file:
+            logo(sender).save(file, "PNG")
+        (gallery / sender / "sender.toml").write_text(f'department = "{department}"\n')
 
 
 def opened(mailroom):

@@ -32,6 +32,9 @@ class Api:
     def get(self, path, **params):
         return self.http.get(f"/api/v2/{path}", params=params).raise_for_status().json()
 
+    def pause(self, dag_id, paused):
+        wait_for(lambda: self.http.patch(f"/api/v2/dags/{dag_id}", json={"is_paused": paused}).is_success)
+
     def trigger(self, dag_id):
         wait_for(lambda: self.http.get(f"/api/v2/dags/{dag_id}/tasks").is_success)
         created = self.http.post(f"/api/v2/dags/{dag_id}/dagRuns", json={"logical_date": None})
@@ -51,7 +54,7 @@ class Run:
         return self.api.get(self.path)["state"]
 
     def wait(self):
-        wait_for(lambda: self.state in ("success", "failed"), pause=1)
+        wait_for(lambda: self.state in ("success", "failed"), seconds=1800, pause=1)
         return self
 
     def instances(self):

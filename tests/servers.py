@@ -7,9 +7,11 @@ import pwd
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 
@@ -20,7 +22,7 @@ AS_ACCOUNT = (
     {"user": ACCOUNT.pw_uid, "group": ACCOUNT.pw_gid, "extra_groups": []} if os.geteuid() == 0 else {}
 )
 S3_KEY, S3_SECRET = "logospot-test", "s3-secret-for-tests"
-POSTGRES_PASSWORD = "ledger-secret-for-tests"
+POSTGRES_PASSWORD, REDIS_PASSWORD = "ledger-secret-for-tests", "broker-secret-for-tests"
 
 
 def program(name):
@@ -62,50 +64,56 @@ def serving(command, port, folder, **options):
 
 @contextmanager
 def postgres(*databases):
-    """Yields a function from a database's name to its URL, less the scheme."""
+    """Yields the port. The user is "mailroom"."""
     port = free_port()
     with server_folder() as folder:
         (folder / "password").write_text(POSTGRES_PASSWORD)
         setup = {"check": True, "capture_output": True, "cwd": folder, **AS_ACCOUNT}
-        initdb = [
-            program("initdb"),
-            "-U",
-            "post",
-            "--pwfile=password",
-            "-A",
-            "scram-sha-256",
-            "-E",
-            "UTF8",
-            "data",
-        ]
-        subprocess.run(initdb, **setup)
+        options = "-U mailroom --pwfile=password -A scram-sha-256 -E UTF8 --no-sync data"
+        subprocess.run([program("initdb"), *options.split()], **setup)
         creating = "".join(f"CREATE DATABASE {name};\n" for name in databases).encode()
         subprocess.run([program("postgres"), "--single", "-D", "data", "postgres"], input=creating, **setup)
         command = [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", folder]
         with serving(command, port, folder, **AS_ACCOUNT):
             ready = [program("pg_isready"), "-q", "-h", "127.0.0.1", "-p", str(port)]
             wait_for(lambda: subprocess.run(ready).returncode == 0, seconds=60)
-            yield lambda name: f"post:{POSTGRES_PASSWORD}@127.0.0.1:{port}/{name}"
+            yield port
 
 
 @contextmanager
 def redis():
     port = free_port()
-    command = [program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", ""]
+    command = [
+        program("redis-server"),
+        "--bind",
+        "127.0.0.1",
+        "--port",
+        port,
+        "--requirepass",
+        REDIS_PASSWORD,
+    ]
     with server_folder() as folder, serving(command, port, folder):
-        yield f"redis://127.0.0.1:{port}/0"
+        yield port
 
 
 @contextmanager
 def s3():
-    """Yields an Airflow connection, as a dict."""
     port = free_port()
-    with (
-        server_folder() as folder,
-        serving([program("moto_server"), "-H", "127.0.0.1", "-p", port], port, folder),
-    ):
-        extra = {"endpoint_url": f"http://127.0.0.1:{port}", "region_name": "eu-west-1"}
-        yield {"conn_type": "aws", "login": S3_KEY, "password": S3_SECRET, "extra": extra}
+    command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", port]
+    with server_folder() as folder, serving(command, port, folder):
+        yield port
+
+
+def connections(s3_port, postgres_port, database="ledger"):
+    """Stands where Airflow's connections would, for the names in docker/mailroom.toml."""
+    endpoint = {"endpoint_url": f"http://127.0.0.1:{s3_port}", "region_name": "eu-west-1"}
+    address = {"host": "127.0.0.1", "port": postgres_port, "schema": database}
+    return {
+        "mail_s3": SimpleNamespace(login=S3_KEY, password=S3_SECRET, extra_dejson=endpoint),
+        "mail_ledger": SimpleNamespace(
+            login="mailroom", password=POSTGRES_PASSWORD, extra_dejson={}, **address
+        ),
+    }.__getitem__
 
 
 @contextmanager

@@ -145,7 +145,7 @@ class DeliverOperator(MailroomOperator):
 
 
 class IndexLogosOperator(MailroomOperator):
-    """Add the pages that are not yet in the logo library, for search and suggestions. It belongs after delivery.
+    """Add new pages to the logo library, for search and suggestions. It belongs after delivery.
 
     :param jobs: How many pages to work on at once, in threads.
     """

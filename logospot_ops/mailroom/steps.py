@@ -15,7 +15,7 @@ from logospot_ops.documents.text import check_text_time, read_text
 from logospot_ops.mailroom.deciding.decide import decide
 from logospot_ops.mailroom.deciding.survey import survey
 from logospot_ops.mailroom.decision import Decision, SpottedPage
-from logospot_ops.mailroom.delivery.deliver import withdraw
+from logospot_ops.mailroom.delivery.recall import withdraw
 from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.intake.receiving import receive
 from logospot_ops.mailroom.ledger.changes import Actor, advance, conclude

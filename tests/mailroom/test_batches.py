@@ -20,7 +20,7 @@ class Death(BaseException):
 
 
 def test_a_bad_file_is_a_result_and_its_batch_goes_on(room):
-    drop(room, "bad.pdf", DAMAGED, age=10)
+    drop(room, "bad.pdf", DAMAGED, age=100)
     drop(room, "good.pdf", invoice())
     assert route(room) == {"accounts": ["good.pdf"], "quarantine": ["bad.pdf"]}
 
@@ -31,7 +31,7 @@ def test_a_document_that_kills_its_task_is_tried_alone_and_at_last_quarantined(r
             raise Death
         steps.rasterize(mailroom, document, actor)
 
-    drop(room, "poison.pdf", summons(), age=10)
+    drop(room, "poison.pdf", summons(), age=100)
     drop(room, "good.pdf", invoice())
     mailroom, sizes, deaths = Mailroom(room), [], 0
     for _ in range(MOST_STRIKES + 1):

@@ -38,8 +38,8 @@ def visible(files):
 
 def test_intake_killed_at_any_write_receives_each_file_once(tmp_path):
     template = make_mailroom(tmp_path / "template", senders={})
-    drop(template, "a.pdf", invoice(), age=20)
-    drop(template, "fax/a.pdf", invoice(), age=10)
+    drop(template, "a.pdf", invoice(), age=200)
+    drop(template, "fax/a.pdf", invoice(), age=100)
     for room, crash in copies_of(template):
         crash(lambda: take_in(Mailroom(room), new_run()))  # noqa: B023
         take_in(Mailroom(room), new_run())

@@ -26,7 +26,7 @@ def test_by_default_nothing_is_purged(room):
 def test_finished_mail_is_purged_and_waiting_mail_is_kept(tmp_path):
     room = make_mailroom(tmp_path, "retention_days = 30")
     drop(room, "mail.eml", message(a_pdf=invoice()))
-    drop(room, "note.pdf", note(), age=10)
+    drop(room, "note.pdf", note(), age=100)
     drop(room, "same note.pdf", note())
     route(room)
     delivered, before = placed(room), counts(room)

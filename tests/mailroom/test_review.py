@@ -7,7 +7,7 @@ from logospot_ops.demo.logos import logo
 from logospot_ops.mailroom.ledger.tables import Event
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.review import Conflict, send_to, try_again
-from tests.mail import drop, invoice, note
+from tests.mail import drop, invoice, message, note
 from tests.pipeline import counts, decide_all, deliver_all, documents, make_mailroom, placed, route
 
 
@@ -52,6 +52,17 @@ def test_a_correction_spares_a_file_that_the_department_changed(room):
     route(room)
     assert placed(room) == {"departments/accounts/a.pdf": b"annotated", "departments/legal/a.pdf": invoice()}
     assert documents(room)[0].corrected and counts(room).departments == {"legal": 1}
+
+
+def test_parts_in_one_folder_share_their_message_until_the_last_has_left(room):
+    drop(room, "mail.eml", message(a_pdf=note(1), b_pdf=note(2)))
+    route(room)
+    assert set(placed(room)) == {"review/a.pdf", "review/b.pdf", "review/mail.eml"}
+    for part, left in zip(documents(room)[1:], [{"b.pdf", "b.pdf.json", "mail.eml"}, set()], strict=True):
+        send_to(Mailroom(room), part.id, part.revision, "legal", "ada")
+        route(room)
+        assert {file.name for file in (room / "review").iterdir()} == left
+    assert set(placed(room)) == {f"departments/legal/{name}" for name in ("a.pdf", "b.pdf", "mail.eml")}
 
 
 def test_a_quarantined_document_can_be_tried_again(tmp_path):

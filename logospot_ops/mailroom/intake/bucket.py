@@ -9,6 +9,7 @@ from upath import UPath
 from logospot_ops.errors import SetupError
 from logospot_ops.mailroom.intake.inbox import Claim, has_settled, is_clutter
 from logospot_ops.mailroom.settings import Settings
+from logospot_ops.mailroom.storage.names import VERSION_MARK, readable
 
 
 class BucketInbox:
@@ -26,7 +27,9 @@ class BucketInbox:
 
     def claim(self) -> Iterator[Claim]:
         for info in sorted(self._objects(), key=lambda info: (info["LastModified"], info["name"])):
-            if has_settled(
+            if VERSION_MARK in info["name"]:
+                self.left_behind.append(f"{readable(info['name'])}: its name holds {VERSION_MARK}")
+            elif has_settled(
                 time.time() - info["LastModified"].timestamp(), info["size"], self._settle_seconds
             ):
                 key, version = info["name"], _version(info)

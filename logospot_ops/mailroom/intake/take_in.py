@@ -43,7 +43,7 @@ def take_in(mailroom: Mailroom, actor: Actor) -> list[Batch]:
         look_again(mailroom, actor, most=room_in_run(mailroom))
     batches = batches_in(mailroom, _TO_SEARCH)
     if inbox.left_behind:
-        problem = f"Cannot take {'; '.join(inbox.left_behind[:5])}. Let Airflow's user read and move it."
+        problem = f"Cannot take {'; '.join(inbox.left_behind[:5])}. Mend its permissions or its name."
         if not batches:
             raise SetupError(problem)
         log.error(problem)  # Failing now would hold back the other mail; the next idle run is red.

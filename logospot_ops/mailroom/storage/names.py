@@ -3,6 +3,9 @@
 import re
 from pathlib import PurePosixPath
 
+VERSION_MARK = "?versionId="
+"""s3fs takes what follows it in a key for a version."""
+
 # File systems allow 255 bytes. The rest is kept for a tag on a clash and for ".json".
 _MOST_BYTES = 235
 _UNREADABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -14,7 +17,8 @@ def readable(text: str) -> str:
 
 
 def deliverable_name(received: str) -> str:
-    stem, suffix = _split(readable(received).replace("/", "_").lstrip(".") or "document")
+    plain = readable(received).replace("/", "_").replace(VERSION_MARK, "_").lstrip(".")
+    stem, suffix = _split(plain or "document")
     return stem.encode()[: _MOST_BYTES - len(suffix.encode())].decode(errors="ignore") + suffix
 
 

@@ -28,7 +28,7 @@ def heard(room, action="erp", department="accounts", refuse=None, since=None):
 
 @pytest.fixture
 def room(room):
-    drop(room, "a.pdf", invoice(1), age=10)
+    drop(room, "a.pdf", invoice(1), age=100)
     drop(room, "b.pdf", invoice(2))
     drop(room, "c.pdf", summons())
     return room

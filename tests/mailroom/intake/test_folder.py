@@ -84,7 +84,7 @@ def test_a_missing_inbox_fails(room):
 
 
 def test_a_duplicate_names_the_first_copy(room):
-    drop(room, "first.pdf", invoice(), age=10)
+    drop(room, "first.pdf", invoice(), age=100)
     drop(room, "second.pdf", invoice())
     assert route(room) == {"accounts": ["first.pdf"], "duplicates": ["second.pdf"]}
     assert "first.pdf" in json.loads((room / "duplicates/second.pdf.json").read_text())["reason"]

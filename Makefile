@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test test-full lint bench figures constraints programs test-programs
+
+demo: programs .venv/demo-installed
+	rm -rf demo-mailroom
+	$(BIN)/python -m logospot_ops.demo demo-mailroom
+	$(BIN)/logospot run demo-mailroom
+	@echo "\nSee it in Airflow: $(BIN)/logospot ui demo-mailroom"
+
+test: programs .venv/dev-installed
+	$(BIN)/pytest -m "not full" --numprocesses auto --maxprocesses 4
+
+# One at a time, since many of these start an Airflow.
+test-full: test-programs .venv/dev-installed
+	$(BIN)/pytest -m full --durations 10
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+BENCHMARKS ?= spotting memory backlog scheduling pages retrieval
+bench: programs .venv/dev-installed
+	set -e; for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name; done
+
+constraints:
+	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+
+programs:
+	@scripts/install-programs.sh
+
+test-programs:
+	@scripts/install-programs.sh --servers
+
+.venv/%-installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit("Logospot needs Python 3.11 or later: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(PIP) --editable ".[$*]"
+	touch $@

@@ -1,0 +1,91 @@
+"""Install into an empty environment outside the checkout, and use what was installed."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.command import json_lines, logospot
+from tests.mail import drop, invoice
+from tests.pipeline import make_mailroom, placed
+from tests.scheduler import Api, free_port, wait_for
+
+pytestmark = pytest.mark.full
+
+PROJECT = Path(__file__).parents[2]
+
+
+def uv(*arguments):
+    subprocess.run([sys.executable, "-m", "uv", *arguments, "--quiet"], check=True)
+
+
+def install(folder, requirement):
+    uv("venv", "--python", sys.executable, folder / "venv")
+    uv(
+        "pip",
+        "install",
+        "--python",
+        folder / "venv",
+        "--constraints",
+        PROJECT / "constraints.txt",
+        requirement,
+    )
+    return folder / "venv/bin"
+
+
+@pytest.fixture(scope="module")
+def from_wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    uv("build", "--wheel", "--out-dir", folder, PROJECT)
+    return install(folder, next(folder.glob("*.whl")))
+
+
+@pytest.fixture(scope="module")
+def from_git(tmp_path_factory):
+    return install(tmp_path_factory.mktemp("git"), f"git+{PROJECT.as_uri()}")
+
+
+@pytest.mark.parametrize("source", ["from_wheel", "from_git"])
+def test_airflow_lists_it_and_it_serves_its_pages_and_routes_mail(request, source, room, monkeypatch):
+    programs = request.getfixturevalue(source)
+    monkeypatch.chdir(room)
+    for listing, name in [(["providers", "list"], "logospot-ops"), (["plugins"], "logospot")]:
+        listed = subprocess.run(
+            [programs / "airflow", *listing, "-o", "json"], check=True, capture_output=True
+        )
+        assert name in [
+            row.get("package_name") or row["name"] for row in json.loads(listed.stdout.splitlines()[-1])
+        ]
+
+    drop(room, "a.pdf", invoice())
+    with subprocess.Popen(
+        [programs / "logospot", "ui", room, "--port", str(free_port())], stdout=subprocess.PIPE, text=True
+    ) as ui:
+        try:
+            printed = dict(ui.stdout.readline().split() for _ in range(4))
+            wait_for(lambda: "departments/accounts/a.pdf" in placed(room))
+            page = Api(printed["Airflow:"], printed["User:"], printed["Password:"]).http.get(
+                "/logospot/documents"
+            )
+            assert "a.pdf" in page.text
+        finally:
+            os.kill(ui.pid, signal.SIGINT)
+
+
+def test_real_mail_ends_in_exactly_one_place_each(from_wheel, data, tmp_path):
+    room = make_mailroom(tmp_path, senders={})
+    for source, target in [("gallery", "gallery"), ("mail", "inbox")]:
+        shutil.copytree(data / "modern" / source, room / target, dirs_exist_ok=True)
+        (room / target).chmod(0o700)
+    sent = {file.name: file.read_bytes() for file in (room / "inbox").iterdir()}
+    logospot("run", room, program=from_wheel / "logospot", cwd=room)
+    assert sorted((Path(path).name, content) for path, content in placed(room).items()) == sorted(
+        sent.items()
+    )
+    (status,) = json_lines("status", room, program=from_wheel / "logospot", cwd=room)
+    assert (status["received"], status["in_progress"], status["reconciled"]) == (len(sent), 0, True)

@@ -63,6 +63,7 @@ def logo_preview(data: bytes) -> bytes:
     """In its colours, unless it would not show on white."""
     grey = Image.fromarray(decode_logo(data).pixels)
     colour = ImageOps.exif_transpose(Image.open(BytesIO(data))).convert("RGBA")
+    colour.thumbnail(LOGO)
     on_white = Image.alpha_composite(Image.new("RGBA", colour.size, "white"), colour)
     darkest = np.asarray(on_white.convert("L")).min()
     return _shrunk(on_white if darkest < 255 - LEAST_CONTRAST else grey, LOGO)

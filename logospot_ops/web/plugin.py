@@ -11,6 +11,11 @@ if TYPE_CHECKING:
     from fastapi import FastAPI
 
 _HOME = urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/") + "/logospot"
+# Filled, so that it shows on each of the navigation's backgrounds.
+_ENVELOPE = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="#fff" stroke="#3d5a80" '
+    'stroke-width="1.8"><rect x="1" y="3.5" width="22" height="17" rx="3"/><path d="m1 7 11 7 11-7"/></svg>'
+)
 
 
 @cache
@@ -26,14 +31,6 @@ class LazyApp:
         await pages()(scope, receive, send)
 
 
-def _envelope(colour: str) -> str:
-    return "data:image/svg+xml," + quote(
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="{colour}" '
-        'stroke-width="2" stroke-linejoin="round"><rect x="2" y="4" width="20" height="16" rx="2"/>'
-        '<path d="m2 7 10 6.5L22 7"/></svg>'
-    )
-
-
 class LogospotPlugin(AirflowPlugin):
     name = "logospot"
     fastapi_apps = [{"name": "Mailroom", "app": LazyApp(), "url_prefix": "/logospot"}]  # noqa: RUF012
@@ -44,8 +41,7 @@ class LogospotPlugin(AirflowPlugin):
             "nav_top_level": True,
             "url_route": "mailroom",
             "href": f"{_HOME}/",
-            "icon": _envelope("#3d5a80"),
-            "icon_dark_mode": _envelope("#c5d4e8"),
+            "icon": f"data:image/svg+xml,{quote(_ENVELOPE)}",
         },
         {
             "name": "Mail",

@@ -39,7 +39,7 @@ def explain(request: Request, error: Exception) -> Response:
         case LogospotError():
             return page(request, 400, "Not done", str(error))
         case RequestValidationError():
-            faults = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
+            faults = "; ".join(f"{fault['loc'][:2][-1]}: {fault['msg']}" for fault in error.errors())
             return page(request, 400, "Not understood", f"{faults}.")
         case OSError():
             advice = "Check that the API server can read and write the mailroom's storage."

@@ -12,7 +12,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from logospot_ops.mailroom.ledger.tables import now
+from logospot_ops.mailroom.ledger.tables import Document, now
 
 STATIC = {file.name: file.read_text("utf-8") for file in Path(__file__).with_name("static").iterdir()}
 
@@ -69,6 +69,12 @@ def share(part: int, whole: int) -> str:
     return f"{percent:.1f}%" if 0 < percent < 10 or 99 < percent < 100 else f"{percent:.0f}%"
 
 
+def is_weak_guess(document: Document) -> bool:
+    """The nearest logo is below T. It is offered, but must not look like the answer."""
+    evidence = document.evidence or {}
+    return not document.sender and evidence.get("score", 1) < evidence.get("threshold", 0)
+
+
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
@@ -77,4 +83,5 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(counted=counted, age=age, share=share, number="{:,}".format)
+_TEMPLATES.tests.update(weak_guess=is_weak_guess)
 _TEMPLATES.globals.update(static=STATIC, version=hashlib.sha256(repr(STATIC).encode()).hexdigest()[:8])

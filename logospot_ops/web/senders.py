@@ -50,8 +50,7 @@ def read_senders(mailroom: Mailroom, keys: Iterable[str | None]) -> dict[str, En
 
 def enrolled_sender(mailroom: Mailroom, key: str) -> Entry:
     """For a key from a request, which must not lead out of the gallery."""
-    is_a_name = key.isprintable() and not key.startswith(".") and PurePosixPath(key).name == key
-    if not (is_a_name and (mailroom.gallery_folder / key).is_dir()):
+    if key not in sender_keys(mailroom):
         raise Missing("There is no such sender in the gallery.")
     return _read(mailroom, key)
 

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import bindparam, func, select
 
 from logospot_ops.mailroom.destinations import TRAYS
 from logospot_ops.mailroom.ledger.counts import count_documents, oldest_in_review
@@ -25,27 +25,21 @@ IN_PROGRESS = "(in progress)"
 
 @dataclass
 class Tally:
-    days: dict[date, Counter[str]] = field(default_factory=dict)
+    days: dict[date, Counter[str]]
     routed_by: Counter[str] = field(default_factory=Counter)
     corrected: int = 0
 
 
 @router.get("/")
-def overview(visit: ThisVisit, days: Annotated[int, Query(ge=1, le=366)] = 30) -> Response:
-    mailroom = visit.mailroom
+def overview(visit: ThisVisit, days: Annotated[int | None, Query(ge=1, le=366)] = None) -> Response:
+    mailroom, days = visit.mailroom, days or _fitting_period(visit)
     today = now().astimezone(visit.zone).date()
     first = today - timedelta(days - 1)
     tally = _tally(visit, [first + timedelta(offset) for offset in range(days)])
     totals: Counter[str] = sum(tally.days.values(), Counter())
     places = dict.fromkeys([*mailroom.settings.departments, *sorted(totals.keys() - {*TRAYS, IN_PROGRESS})])
     series = [name for name in (*places, *TRAYS, IN_PROGRESS) if totals[name]]
-    top = visit.rows(
-        select(Document.sender, func.count())
-        .where(_received(visit, first, days), Document.sender.is_not(None))
-        .group_by(Document.sender)
-        .order_by(func.count().desc(), Document.sender)
-        .limit(TOP_SENDERS)
-    )
+    top = _top_senders(visit, first)
     return visit.show(
         "overview.html",
         counts=count_documents(mailroom.ledger),
@@ -63,22 +57,37 @@ def overview(visit: ThisVisit, days: Annotated[int, Query(ge=1, le=366)] = 30) -
     )
 
 
+def _fitting_period(visit: Visit) -> int:
+    """A new mailroom's few bars would be lost in a month."""
+    week, month, _ = PERIODS
+    earliest = visit.values(select(func.min(Document.received_at)))[0]
+    return week if earliest and now() - earliest < timedelta(week - 1) else month
+
+
 def _tally(visit: Visit, days: list[date]) -> Tally:
     """A query a day, since SQLite knows no time zones."""
-    tally = Tally()
-    kinds = (Document.state, Document.outcome, Document.destination, Document.decided_by, Document.corrected)
-    for day in days:
-        tally.days[day] = places = Counter()
-        query = select(*kinds, func.count()).where(_received(visit, day, 1)).group_by(*kinds)
-        for state, outcome, destination, decided_by, corrected, number in visit.rows(query):
-            if state != State.UNPACKED:
-                places[destination if state == State.DONE else IN_PROGRESS] += number
-            if state == State.DONE and outcome == Outcome.ROUTED:
-                tally.routed_by["person" if decided_by == "hand" else decided_by or "rule"] += number
-                tally.corrected += number * corrected
+    kinds = (Document.destination, Document.decided_by, Document.state, Document.outcome)
+    query = (
+        select(*kinds, func.count(), func.count().filter(Document.corrected))
+        .where(Document.received_at >= bindparam("start"), Document.received_at < bindparam("end"))
+        .group_by(*kinds)
+    )
+    tally = Tally({day: Counter() for day in days})
+    with visit.mailroom.ledger.session() as session:
+        for day, places in tally.days.items():
+            bounds = {"start": visit.midnight(day), "end": visit.midnight(day + timedelta(1))}
+            for destination, decided_by, state, outcome, number, corrected in session.execute(query, bounds):
+                if state != State.UNPACKED:
+                    places[destination if state == State.DONE else IN_PROGRESS] += number
+                if state == State.DONE and outcome == Outcome.ROUTED:
+                    tally.routed_by["person" if decided_by == "hand" else decided_by or "rule"] += number
+                    tally.corrected += corrected
     return tally
 
 
-def _received(visit: Visit, first: date, days: int) -> ColumnElement[bool]:
-    start, end = visit.midnight(first), visit.midnight(first + timedelta(days))
-    return (Document.received_at >= start) & (Document.received_at < end)
+def _top_senders(visit: Visit, first: date) -> list[tuple[str, int]]:
+    # A filter on the count, so that the index of senders answers alone.
+    recent = func.count().filter(Document.received_at >= visit.midnight(first)).label("recent")
+    query = select(Document.sender, recent).where(Document.sender.is_not(None)).group_by(Document.sender)
+    top = visit.rows(query.order_by(recent.desc(), Document.sender).limit(TOP_SENDERS))
+    return [(sender, number) for sender, number in top if number]

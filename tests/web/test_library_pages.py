@@ -1,0 +1,59 @@
+import re
+from threading import Event
+
+import pytest
+
+from logospot_ops.demo.logos import UNKNOWN_SENDER
+from logospot_ops.errors import SetupError
+from logospot_ops.web.pages import suggestions
+from tests.pipeline import route
+from tests.scheduler import wait_for
+from tests.web.hosting import LOGO_BOX, logo_file, named, words
+
+
+def hits(response):
+    return sorted(re.findall(r'<b class="wraps">(.*?)\.pdf</b>', response.text))
+
+
+def test_search_by_a_file_finds_a_logo_that_nobody_enrolled(clerk):
+    assert hits(clerk.post("/search", files=logo_file(UNKNOWN_SENDER))) == ["unknown-1", "unknown-2"]
+    assert "Nothing found" in words(clerk.post("/search", files=logo_file("voltessa")))
+
+
+def test_search_by_a_box_can_go_past_the_cut_off(clerk, root):
+    path = f"/documents/{named(root, 'summons.pdf').id}/pages/1/search"
+    assert hits(clerk.get(path, params=LOGO_BOX)) == ["ruled", "summons"]
+    everything = clerk.get(path, params=LOGO_BOX | {"everything": "on"})
+    assert "2 documents with this logo" in words(everything)
+    assert everything.text.count("<b>weak</b>") == len(hits(everything)) - 2 > 0
+
+
+def test_a_named_suggestion_routes_its_mail_and_leaves_the_list(clerk, root):
+    wait_for(lambda: "Grouping" not in clerk.get("/suggestions").text, seconds=120)
+    page = clerk.get("/suggestions")
+    assert "On 2 documents" in words(page)
+    box = dict(re.findall(r'type="hidden" name="(\w+)" value="(\d+)"', page.text))
+    action = re.search(r'method="post" action="(.*?)"', page.text)[1]
+    clerk.post(action, data=box | {"sender": "Wrenwick", "department": "legal"})
+    assert route(root) == {"legal": ["unknown-1.pdf", "unknown-2.pdf"]}
+    assert "On 2 documents" not in words(clerk.get("/suggestions"))
+
+
+def test_slow_grouping_holds_up_no_request_and_a_failure_is_not_kept(monkeypatch):
+    release, results = Event(), [SetupError("The ledger is down."), ["a group"]]
+
+    def suggest(mailroom):
+        release.wait()
+        if isinstance(result := results.pop(0), Exception):
+            raise result
+        return result
+
+    monkeypatch.setattr(suggestions, "_suggest", suggest)
+    grouper = suggestions.Grouper()
+    early = grouper.latest(None, "queue")
+    release.set()
+    assert early == ([], False)
+    with pytest.raises(SetupError):
+        wait_for(lambda: grouper.latest(None, "queue")[1], seconds=60)
+    wait_for(lambda: grouper.latest(None, "queue")[1], seconds=60)
+    assert grouper.latest(None, "queue") == (["a group"], True)

@@ -1,0 +1,89 @@
+import pytest
+from sqlalchemy import update
+
+from logospot_ops.mailroom.ledger.tables import Document
+from tests.pipeline import counts, deliver_all, opened, placed
+from tests.web.hosting import HOSTILE, named, seen, words
+
+
+def send(clerk, department, *documents, **more):
+    return clerk.post(
+        "/review/send", data={"seen": list(map(seen, documents)), "department": department, **more}
+    )
+
+
+def guess(root, name, **values):
+    with opened(root).ledger.session() as session:
+        session.execute(update(Document).filter_by(name=name).values(guess="ashgrove-pike", **values))
+    return named(root, name)
+
+
+def test_the_oldest_comes_first(clerk):
+    page = words(clerk.get("/review"))
+    assert page.index("unknown-1.pdf") < page.index("unknown-2.pdf") < page.index(f"{HOSTILE}.pdf")
+
+
+def test_several_are_sent_at_once_under_the_clerk_s_name(clerk, root):
+    first, second = named(root, "unknown-1.pdf"), named(root, "unknown-2.pdf")
+    page = words(send(clerk, "research", first, second))
+    assert "The next run delivers 2 documents to research" in page
+    assert "1 document to review" in page
+    assert "The next run delivers 2 documents to" not in words(clerk.get("/review"))
+    deliver_all(root)
+    assert {"departments/research/unknown-1.pdf", "departments/research/unknown-2.pdf"} <= placed(root).keys()
+    assert "by ada" in words(clerk.get(f"/documents/{first.id}"))
+    assert counts(root).reconciled
+
+
+def test_the_second_clerk_is_refused_even_after_delivery(clerk, root):
+    document = named(root, "unknown-1.pdf")
+    send(clerk, "legal", document)
+    assert send(clerk, "accounts", document).status_code == 409
+    deliver_all(root)
+    assert "has just dealt with unknown-1.pdf" in words(send(clerk, "accounts", document))
+    assert named(root, "unknown-1.pdf").destination == "legal"
+
+
+def test_one_conflict_holds_back_no_other_and_is_told(clerk, root):
+    first, second = named(root, "unknown-1.pdf"), named(root, "unknown-2.pdf")
+    send(clerk, "legal", first)
+    page = words(send(clerk, "accounts", first, second))
+    assert "1 document could not be sent" in page
+    assert "delivers unknown-2.pdf to accounts" in page
+
+
+@pytest.mark.parametrize(
+    ("confirmed", "sender"), [("ashgrove-pike", "ashgrove-pike"), ("", None), ("other", None)]
+)
+def test_a_guess_becomes_the_sender_only_if_confirmed(clerk, root, confirmed, sender):
+    send(clerk, "legal", guess(root, "unknown-1.pdf"), sender=confirmed)
+    assert named(root, "unknown-1.pdf").sender == sender
+
+
+@pytest.mark.parametrize(("score", "look"), [(0.3, "faint"), (0.8, "primary")])
+def test_a_guess_below_the_threshold_does_not_look_like_the_answer(clerk, root, score, look):
+    document = guess(root, "unknown-1.pdf", evidence={"page": 1, "score": score, "threshold": 0.75})
+    assert f'form="guess-{document.id}" class="{look}"' in clerk.get("/review").text
+
+
+def test_a_correction_moves_the_copy_and_drops_the_doubtful_sender(clerk, root):
+    send(clerk, "legal", named(root, "invoice.pdf"))
+    deliver_all(root)
+    assert [path for path in placed(root) if "invoice" in path] == ["departments/legal/invoice.pdf"]
+    document = named(root, "invoice.pdf")
+    assert (document.corrected, document.sender) == (True, None)
+    assert "In the gallery" in words(clerk.get(f"/documents/{document.id}"))
+
+
+def test_only_quarantined_mail_is_tried_again(clerk, root):
+    for name, status, state in (("damaged.pdf", 200, "received"), ("invoice.pdf", 409, "done")):
+        document = named(root, name)
+        response = clerk.post(f"/documents/{document.id}/retry", data={"revision": document.revision})
+        assert (response.status_code, named(root, name).state) == (status, state)
+
+
+def test_a_bad_decision_changes_nothing(clerk, root):
+    assert "no department 'quarantine'" in words(send(clerk, "quarantine", named(root, "unknown-1.pdf")))
+    assert "Tick the documents" in words(send(clerk, "legal"))
+    assert clerk.post("/review/send", data={"seen": "nonsense", "department": "legal"}).status_code == 400
+    assert counts(root).review == 3

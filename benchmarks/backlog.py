@@ -1,6 +1,6 @@
 """Does a file cost more in a large backlog? Both drain through `logospot run`.
 
-The files are tiny pictures, so that the mailroom's own bookkeeping is not hidden behind rendering and spotting.
+The files are tiny pictures, so that rendering and spotting do not hide the mailroom's own bookkeeping.
 """
 
 import os
@@ -31,9 +31,7 @@ def drain(files: int) -> tuple[float, float]:
         cost = (time.monotonic() - started) / files, (_processor_time() - used) / files
         assert counts(room).review == files
         assert [document.name for document in documents(room)] == [f"{number}.png" for number in range(files)]
-    print(
-        f"{files:>6} files, oldest first: {cost[0] * 1000:.1f} ms a file, {cost[1] * 1000:.1f} ms of processor"
-    )
+    print(f"{files:>6} files: {cost[0] * 1000:.1f} ms a file, {cost[1] * 1000:.1f} ms of processor")
     return cost
 
 

@@ -65,9 +65,7 @@ def main(data: Path, scratch: Path) -> None:
 
     routed = {document.name: document.sender for document in documents(room) if document.outcome == "routed"}
     assert routed == {Path(line["file"]).name: line["sender"] for line in explained if line["department"]}
-    print(
-        f"{len(files)} files on {CORES} cores: explain {explain:.0f} s, scheduled {run:.0f} s, ratio {run / explain:.2f}"
-    )
+    print(f"On {CORES} cores: explain {explain:.0f} s, scheduled {run:.0f} s, ratio {run / explain:.2f}")
     read = len({file.parent for file in room.glob(".logospot/pages/*/*/*.json")})
     print(f"A file takes {run * CORES / len(files):.2f} core-seconds, with the text of {read} files read")
     for part in ("archive/*/*", "pages/*/*/*", "ledger.sqlite*"):

@@ -164,7 +164,7 @@ class IndexLogosOperator(MailroomOperator):
 
 
 class ReportOperator(MailroomOperator):
-    """End the run with the mailroom's counts, and fail it if any task above failed.
+    """End the run with the size of the review queue, and fail it if any task above failed.
 
     The steps above carry on past a failed batch, so without this leaf such a run would be green.
     """
@@ -175,11 +175,11 @@ class ReportOperator(MailroomOperator):
         super().__init__(trigger_rule=trigger_rule, retries=retries, **kwargs)
 
     def work(self, mailroom: "Mailroom", actor: "Actor", context: Context) -> None:
-        from logospot_ops.mailroom.ledger.counts import count_documents, oldest_in_review
+        from logospot_ops.mailroom.ledger.counts import count_in_review, oldest_in_review
 
-        counts = count_documents(mailroom.ledger)
-        self.log.info("%s", counts)
-        metrics.gauge_review(counts.review, oldest_in_review(mailroom.ledger))
+        backlog = count_in_review(mailroom.ledger)
+        self.log.info("Documents that wait for review: %d.", backlog)
+        metrics.gauge_review(backlog, oldest_in_review(mailroom.ledger))
         above = sorted(self.get_flat_relative_ids(upstream=True))
         states = context["ti"].get_task_states(
             dag_id=self.dag_id, task_ids=above, run_ids=[context["run_id"]]

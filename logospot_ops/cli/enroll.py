@@ -38,7 +38,7 @@ def enroll(
 
     room = open_mailroom(mailroom)
     key = enrollment.sender_key(room, sender)
-    logo = _cut_out(file, page, box) if box else _as_png(file)
+    logo = _cut_out(file, page, box) if box else _whole(file)
     check = check_logo(room.gallery, key, logo)
     rivals = ", ".join(f"{rival.sender} (score {rival.score:.2f})" for rival in check.collisions)
     collision = f"The logo collides with {rivals}, so mail with either would go to review."
@@ -65,14 +65,12 @@ def enroll(
         out.print(f"Enrolled {path}. The next run looks at the waiting mail again.", soft_wrap=True)
 
 
-def _as_png(file: Path) -> bytes:
+def _whole(file: Path) -> bytes:
     from logospot_ops.documents.kinds import PDF, kind_of
-    from logospot_ops.mailroom.storage.pages import png
-    from logospot_ops.spotting.logo_image import decode_logo
 
     if kind_of(file) == PDF:
         raise LogospotError(f"{file} is a PDF. Say where its logo is with --box X,Y,WIDTH,HEIGHT, in points.")
-    return png(decode_logo(file.read_bytes()).pixels)
+    return file.read_bytes()
 
 
 def _cut_out(file: Path, number: int, numbers: str) -> bytes:

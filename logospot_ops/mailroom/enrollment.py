@@ -7,6 +7,7 @@ import unicodedata
 from io import BytesIO
 
 import tomlkit
+from PIL import Image
 from pydantic import ValidationError
 
 from logospot_ops.errors import LogospotError
@@ -14,8 +15,10 @@ from logospot_ops.mailroom.ledger.changes import Actor, note
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.storage.files import make_folder, remove, remove_folder, write_whole
 from logospot_ops.mailroom.storage.locations import Place
-from logospot_ops.spotting.gallery import SENDER_FILE, Sender
+from logospot_ops.spotting.gallery import LOGO_SUFFIXES, SENDER_FILE, Sender
 from logospot_ops.toml_files import describe
+
+_SUFFIXES = {"MPO": ".jpg", "JPEG": ".jpg", "HEIF": ".heic"}
 
 
 class GalleryRefusal(LogospotError):
@@ -43,11 +46,15 @@ def revised(sender: Sender, **changes: object) -> Sender:
         raise GalleryRefusal(describe(error)) from None
 
 
-def add_logo(mailroom: Mailroom, key: str, png: bytes, person: str) -> Place:
-    """Named by content, so that no logo is overwritten and a second click adds nothing."""
-    path = _home(mailroom, key) / f"logo-{hashlib.sha256(png).hexdigest()[:8]}.png"
+def add_logo(mailroom: Mailroom, key: str, image: bytes, person: str) -> Place:
+    """Store an image that `check_logo` has read. It is named by content, so that no logo is overwritten."""
+    kind = str(Image.open(BytesIO(image)).format)
+    suffix = _SUFFIXES.get(kind, f".{kind.lower()}")
+    if suffix not in LOGO_SUFFIXES:
+        raise GalleryRefusal("The gallery does not take this kind of image. Save it as PNG.")
+    path = _home(mailroom, key) / f"logo-{hashlib.sha256(image).hexdigest()[:8]}{suffix}"
     make_folder(path.parent, 0o777)
-    write_whole(path, BytesIO(png))
+    write_whole(path, BytesIO(image))
     _record(mailroom, person, f"Added the logo {path.name} to {key}.")
     return path
 

@@ -76,7 +76,8 @@ def notice_taken_by_hand(mailroom: Mailroom, actor: Actor) -> None:
     else:
         present = set()
     for document, name in waiting:
-        if name not in present:
+        # Some shares list accents in another form than they were written in.
+        if name not in present and not (folder / name).exists():
             with mailroom.ledger.session() as session:
                 what = "Taken out of the review folder by hand."
                 handled = {"outcome": Outcome.ROUTED, "decided_by": "hand", "finished_at": now()}

@@ -37,7 +37,7 @@ def test_fifty_kills_at_random_moments_lose_and_repeat_nothing(room):
         for number in range(len(expected), len(expected) + DOCUMENTS // KILLS):
             path, data = mail(number)
             expected[path] = drop(room, f"{number}.pdf", data).read_bytes()
-        # Chosen by progress and not by the clock, so that kills fall in every step and not in Airflow's start.
+        # By progress and not by the clock, so that kills fall in every step and not in Airflow's start.
         done = events()
         moment = done + chance.randint(1, len(expected) // 10 * EVENTS_FOR_TEN - done)
         run = subprocess.Popen([LOGOSPOT, "run", room], stdout=subprocess.DEVNULL, start_new_session=True)

@@ -38,6 +38,11 @@ class Counts:
         )
 
 
+def count_in_review(ledger: Ledger) -> int:
+    with ledger.session() as session:
+        return session.scalars(select(func.count()).where(WAITS_FOR_REVIEW)).one()
+
+
 def oldest_in_review(ledger: Ledger) -> datetime | None:
     with ledger.session() as session:
         return session.scalar(select(func.min(Document.received_at)).where(WAITS_FOR_REVIEW))

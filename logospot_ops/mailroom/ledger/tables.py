@@ -50,7 +50,11 @@ class Outcome(StrEnum):
 
 class Document(Base):
     __tablename__ = "documents"
-    __table_args__ = (Index("ix_documents_queue", "state", "outcome", "received_at"),)
+    __table_args__ = (
+        Index("ix_documents_queue", "state", "outcome", "received_at"),
+        Index("ix_documents_counts", "state", "outcome", "destination", "id"),
+        Index("ix_documents_sender", "sender", "received_at"),
+    )
 
     id: Mapped[str] = mapped_column(primary_key=True)
     name: Mapped[str]

@@ -83,6 +83,12 @@ def test_a_missing_inbox_fails(room):
         route(room)
 
 
+@pytest.mark.parametrize("storage", ["inbox = '.'", "review = 'inbox/review'"])
+def test_an_inbox_that_holds_our_own_folders_is_refused(tmp_path, storage):
+    with pytest.raises(SetupError, match="within the inbox"):
+        route(make_mailroom(tmp_path, f"[storage]\n{storage}"))
+
+
 def test_a_duplicate_names_the_first_copy(room):
     drop(room, "first.pdf", invoice(), age=100)
     drop(room, "second.pdf", invoice())

@@ -33,6 +33,8 @@ def upgrade() -> None:
         Column("purged_at", DateTime),
     )
     op.create_index("ix_documents_queue", "documents", ["state", "outcome", "received_at"])
+    op.create_index("ix_documents_counts", "documents", ["state", "outcome", "destination", "id"])
+    op.create_index("ix_documents_sender", "documents", ["sender", "received_at"])
     op.create_table(
         "pages",
         Column("document_id", Text, ForeignKey("documents.id"), primary_key=True),

@@ -5,7 +5,6 @@ The paper leaves the sizes and the list of the 20 open; docs/search.md states ou
 
 import cv2
 import numpy as np
-from scipy.special import entr
 from skimage.feature import hog, local_binary_pattern
 
 from logospot_ops.documents.page import Grey
@@ -31,12 +30,12 @@ _DIAGONAL = np.eye(LINE, dtype=np.uint8)
 _LINES = np.ones((1, LINE), np.uint8), np.ones((LINE, 1), np.uint8), _DIAGONAL, _DIAGONAL[::-1].copy()
 _OPERATIONS = cv2.MORPH_ERODE, cv2.MORPH_OPEN, cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT
 _SHARES = np.linspace(0, 1, ENTROPY_WINDOW**2 + 1)
-_ENTROPY = (entr(_SHARES) + entr(1 - _SHARES)) / np.log(2)
+_ENTROPY = -np.log2(_SHARES**_SHARES * (1 - _SHARES) ** (1 - _SHARES))
 
 
 def describe(candidate: Grey) -> Floats:
     """Shape (LENGTH,): the four families of features, side by side."""
-    grey = np.asarray(cv2.resize(candidate, (SIDE, SIDE), interpolation=cv2.INTER_AREA))
+    grey = np.asarray(cv2.resize(candidate, (SIDE, SIDE), interpolation=cv2.INTER_AREA), np.uint8)
     ink = binarize(grey)
     families = [lbp_features(grey), hog_features(grey), texture_features(ink), morphological_features(ink)]
     return np.concatenate(families, dtype=np.float32)
@@ -71,4 +70,4 @@ def morphological_features(ink: Grey) -> Floats:
     outlines = cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     filled = cv2.countNonZero(cv2.drawContours(ink.copy(), outlines, -1, 1, cv2.FILLED))
     inked = cv2.countNonZero(ink)
-    return np.array([*areas, inked, filled, filled - inked, ink.size - filled], np.float32) / ink.size
+    return np.divide([*areas, inked, filled, filled - inked, ink.size - filled], ink.size, dtype=np.float32)

@@ -1,28 +1,35 @@
-"""What the library keeps of one page."""
+"""What the library keeps of each page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from logospot_ops.documents.page import Box, Grey
-from logospot_ops.retrieval import descriptors, miniature
+from logospot_ops.retrieval import descriptors
+from logospot_ops.retrieval.emblems import find_emblems
+from logospot_ops.retrieval.miniature import ZOOM, halved, pack
+from logospot_ops.retrieval.regions import bold_shapes, without_rules
 from logospot_ops.retrieval.segmentation import segment
 from logospot_ops.spotting.layout import dark_shapes, light_shapes
+from logospot_ops.spotting.pose import Floats
 from logospot_ops.spotting.shapes import describe_shapes
 
 CANDIDATE = np.dtype([("box", "<i2", 4), ("features", "<f2", descriptors.LENGTH)])
 """One of the paper's candidates. Boxes are in pixels of the miniature."""
-SHAPE = np.dtype([("box", "<i2", 4), ("light", "?"), ("features", "i1", 64)])
-"""One of the spotter's groups of ink."""
+SHAPE = np.dtype([("box", "<i2", 4), ("kind", "u1"), ("features", "i1", 64)])
+"""A group of ink as the spotter finds and describes it, or an emblem."""
+EMBLEM, DARK, LIGHT = range(3)
+MOST_DARK, MOST_BOLD, MOST_LIGHT = 150, 20, 20
 UNIT = 64
-"""What 1 is among a shape's features."""
-MOST_SHAPES = 100
+"""What 1 is among a shape's stored features."""
 
 
 class Entry(NamedTuple):
-    candidates: np.ndarray
-    shapes: np.ndarray
+    """Arrays of CANDIDATE and SHAPE, as bytes."""
+
+    candidates: bytes
+    shapes: bytes
 
 
 class Library(NamedTuple):
@@ -32,27 +39,60 @@ class Library(NamedTuple):
     documents: Sequence[str]
     miniatures: Callable[[Sequence[int]], dict[int, bytes]]
     """Fetches those of some pages. One that was purged meanwhile is left out."""
+    image: Callable[[int], Grey | None]
+    """Fetches a page at full resolution, unless it is gone."""
+
+
+class Find(NamedTuple):
+    page: int
+    box: Box
+    """In pixels of the page image."""
+    score: float
+    sure: bool
+    depth: float = 0
+    """How far down the page a verified logo begins, from 0 to 1, once the page is turned to suit it."""
 
 
 def describe_page(page: Grey) -> tuple[Entry, bytes]:
     """The page's entry and its packed miniature."""
-    half = miniature.halved(page)
-    return Entry(_candidates(page), _shapes(half)), miniature.pack(half)
+    half = halved(page)
+    return Entry(_candidates(page).tobytes(), _shapes(half).tobytes()), pack(half)
+
+
+def stacked(arrays: Iterable[bytes], dtype: np.dtype) -> tuple[np.ndarray, np.ndarray]:
+    """The pages' candidates or shapes as one array, and for each the place of its page."""
+    arrays = list(arrays)
+    counts = [len(array) // dtype.itemsize for array in arrays]
+    return np.frombuffer(b"".join(arrays), dtype), np.repeat(np.arange(len(counts)), counts)
+
+
+def features_of(shapes: np.ndarray) -> Floats:
+    return np.multiply(shapes["features"], 1 / UNIT, dtype=np.float32)
+
+
+def on_page(box: np.ndarray) -> Box:
+    """A stored box in pixels of the page image."""
+    return Box(*(ZOOM * box).tolist())
 
 
 def _candidates(page: Grey) -> np.ndarray:
-    crops = (
-        (box, Box(*box).scaled(miniature.ZOOM, miniature.ZOOM).crop(page)) for box in segment(page).tolist()
+    return np.array(
+        [(box, descriptors.describe(on_page(box).crop(page))) for box in segment(page)], CANDIDATE
     )
-    return np.array([(box, descriptors.describe(crop)) for box, crop in crops], CANDIDATE)
 
 
 def _shapes(half: Grey) -> np.ndarray:
-    dark, light = dark_shapes(half)[:MOST_SHAPES], light_shapes(half)[: MOST_SHAPES // 4]
-    shapes = np.zeros(len(dark) + len(light), SHAPE)
-    shapes["box"] = boxes = np.concatenate([dark, light])
-    shapes["light"][len(dark) :] = True
-    features = describe_shapes(half, boxes)
-    features[len(dark) :, 1:] *= -1
+    wiped = without_rules(half)
+    emblems = np.array(find_emblems(half, wiped), np.int32).reshape(-1, 4)
+    kinds = {
+        EMBLEM: emblems,
+        DARK: np.vstack([dark_shapes(wiped)[:MOST_DARK], bold_shapes(wiped)[:MOST_BOLD]]),
+        LIGHT: light_shapes(half)[:MOST_LIGHT],
+    }
+    boxes = np.concatenate(list(kinds.values()))
+    shapes = np.zeros(len(boxes), SHAPE)
+    shapes["box"], shapes["kind"] = boxes, np.repeat(list(kinds), [len(found) for found in kinds.values()])
+    features = describe_shapes(wiped, boxes)
+    features[shapes["kind"] == LIGHT, 1:] *= -1
     shapes["features"] = np.clip(np.round(features * UNIT), -127, 127)
     return shapes

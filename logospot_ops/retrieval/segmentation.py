@@ -9,7 +9,8 @@ import numpy as np
 from logospot_ops.documents.page import Grey
 from logospot_ops.spotting.layout import Boxes
 
-ACROSS, DOWN = 7, 3
+OPENING = (2, 2)
+ACROSS, DOWN = 3, 3
 LEAST_SIDE = 14
 MOST_CANDIDATES = 6
 
@@ -20,8 +21,10 @@ def binarize(image: Grey) -> Grey:
 
 
 def segment(page: Grey) -> Boxes:
-    """The candidates of a page at full resolution, in pixels of the half-size page."""
-    ink = cv2.morphologyEx(binarize(page), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))[::2, ::2]
+    """The candidates of a page at full resolution, in pixels of the half-size page, thickest first."""
+    level = cv2.threshold(page[::4, ::4], 0, 1, cv2.THRESH_OTSU)[0]  # A sample gives the same threshold.
+    opened = cv2.morphologyEx((page <= level).view(np.uint8), cv2.MORPH_OPEN, np.ones(OPENING, np.uint8))
+    ink = cv2.resize(opened, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     joined = cv2.dilate(cv2.dilate(ink, np.ones((1, ACROSS), np.uint8)), np.ones((DOWN, 1), np.uint8))
     boxes = np.asarray(cv2.connectedComponentsWithStats(joined)[2][1:, :4], np.int32)
     boxes += np.array([ACROSS // 2, DOWN // 2, 1 - ACROSS, 1 - DOWN], np.int32)

@@ -107,5 +107,5 @@ def _describe(mailroom: Mailroom, document_id: str, number: int) -> dict[str, An
     except Exception:
         log.warning("Page %d of %s is not in the library: its image is lost or damaged.", number, document_id)
         return {}
-    arrays = {name: array.tobytes() for name, array in entry._asdict().items()}
-    return {"format": FORMAT, "tries": 0, "miniature": miniature, **arrays}
+
+    return {"format": FORMAT, "tries": 0, "miniature": miniature, **entry._asdict()}

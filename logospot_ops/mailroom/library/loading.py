@@ -2,34 +2,39 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
-import numpy as np
-from sqlalchemy import ColumnElement, Row, select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import InstrumentedAttribute
 
+from logospot_ops.documents.page import Grey
 from logospot_ops.mailroom.ledger.database import Ledger
 from logospot_ops.mailroom.ledger.tables import Document
+from logospot_ops.mailroom.library.hits import Hit
 from logospot_ops.mailroom.library.keeping import Key
 from logospot_ops.mailroom.library.tables import FORMAT, LibraryRow
-from logospot_ops.retrieval.entries import CANDIDATE, SHAPE, Entry, Library
+from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.retrieval.entries import Entry, Find, Library
 
 KEYS_AT_ONCE = 400
 
-_entries: WeakKeyDictionary[Ledger, dict[Key, Entry]] = WeakKeyDictionary()
 _loading = threading.Lock()
 
 
 class Loaded(NamedTuple):
     library: Library
-    numbers: list[int]
-    """Each page's number in its document."""
-    names: list[str]
+    keys: list[Key]
+    names: dict[Key, str]
+
+    def hit(self, find: Find) -> Hit:
+        document_id, number = key = self.keys[find.page]
+        return Hit(document_id, self.names[key], number, find.box, find.score, find.sure)
 
 
-def load(ledger: Ledger, *conditions: ColumnElement[bool]) -> Loaded:
+def load(mailroom: Mailroom, *conditions: ColumnElement[bool]) -> Loaded:
     """The described pages that meet the conditions, oldest first."""
+    ledger = mailroom.ledger
     query = (
         select(LibraryRow.document_id, LibraryRow.number, Document.name)
         .join(Document, Document.id == LibraryRow.document_id)
@@ -39,10 +44,11 @@ def load(ledger: Ledger, *conditions: ColumnElement[bool]) -> Loaded:
     with ledger.session() as session:
         names = {(document_id, number): name for document_id, number, name in session.execute(query)}
     with _loading:
-        known = _entries.setdefault(ledger, {})
+        known = _entries_of(ledger)
         missing = [key for key in names if key not in known]
-        for key, (candidates, shapes) in _fetch(ledger, missing, LibraryRow.candidates, LibraryRow.shapes):
-            known[key] = Entry(np.frombuffer(candidates, CANDIDATE), np.frombuffer(shapes, SHAPE))
+        known |= {
+            key: Entry(*row) for key, row in fetch(ledger, missing, LibraryRow.candidates, LibraryRow.shapes)
+        }
         if not conditions:
             for purged in known.keys() - names.keys():
                 del known[purged]
@@ -51,23 +57,34 @@ def load(ledger: Ledger, *conditions: ColumnElement[bool]) -> Loaded:
 
     def miniatures(pages: Sequence[int]) -> dict[int, bytes]:
         places = {keys[page]: page for page in pages}
-        return {places[key]: data for key, (data,) in _fetch(ledger, list(places), LibraryRow.miniature)}
+        return {
+            places[key]: data for key, (data,) in fetch(ledger, list(places), LibraryRow.miniature) if data
+        }
 
-    library = Library(entries, [document_id for document_id, _ in keys], miniatures)
-    return Loaded(library, [number for _, number in keys], [names[key] for key in keys])
+    def image(page: int) -> Grey | None:
+        try:
+            return mailroom.pages.image(*keys[page])
+        except FileNotFoundError:
+            return None
+
+    return Loaded(Library(entries, [document_id for document_id, _ in keys], miniatures, image), keys, names)
 
 
-def _fetch(
-    ledger: Ledger, keys: list[Key], *columns: InstrumentedAttribute
-) -> Iterator[tuple[Key, Sequence]]:
+def fetch(ledger: Ledger, keys: list[Key], *columns: InstrumentedAttribute) -> Iterator[tuple[Key, Sequence]]:
+    """Columns of a table that has a row for each page."""
+    table = columns[0].class_
     for start in range(0, len(keys), KEYS_AT_ONCE):
         wanted = set(keys[start : start + KEYS_AT_ONCE])
-        # SQLite would scan the table for a list of pairs.
-        query = select(LibraryRow.document_id, LibraryRow.number, *columns).where(
-            LibraryRow.document_id.in_({document_id for document_id, _ in wanted}),
-            LibraryRow.number.in_({number for _, number in wanted}),
-            LibraryRow.format == FORMAT,
+        # For a list of pairs, SQLite would scan the table.
+        query = select(table.document_id, table.number, *columns).where(
+            table.document_id.in_({document_id for document_id, _ in wanted}),
+            table.number.in_({number for _, number in wanted}),
         )
         with ledger.session() as session:
-            rows: Sequence[Row] = session.execute(query).all()
+            rows = session.execute(query).all()
         yield from (((row[0], row[1]), row[2:]) for row in rows if (row[0], row[1]) in wanted)
+
+
+@cache
+def _entries_of(ledger: Ledger) -> dict[Key, Entry]:
+    return {}

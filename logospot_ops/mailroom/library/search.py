@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
-
 from logospot_ops.documents.page import Box, Grey
 from logospot_ops.mailroom.ledger.tables import PageRow
 from logospot_ops.mailroom.library.hits import Hit
-from logospot_ops.mailroom.library.loading import load
+from logospot_ops.mailroom.library.loading import fetch, load
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.retrieval.search import rank
 from logospot_ops.retrieval.variants import Variant
@@ -17,17 +15,12 @@ def search(
     mailroom: Mailroom, logo: Grey, *, variant: Variant = Variant.DEFAULT, everything: bool = False
 ) -> list[Hit]:
     """One hit a document, best first. With `everything`, the ranking goes on past the cut-off."""
-    library, numbers, names = load(mailroom.ledger)
-    return [
-        Hit(library.documents[page], names[page], numbers[page], box, score, sure)
-        for page, box, score, sure in rank(library, logo, variant)
-        if sure or everything
-    ]
+    loaded = load(mailroom)
+    return [loaded.hit(find) for find in rank(loaded.library, logo, variant, everything)]
 
 
 def boxes_in_files(mailroom: Mailroom, hits: Sequence[Hit]) -> list[Box]:
     """Each hit's box in its file's own units: pixels of an image, points of a PDF."""
-    query = select(PageRow.document_id, PageRow.number, PageRow.unit_x, PageRow.unit_y)
-    with mailroom.ledger.session() as session:
-        units = {(row[0], row[1]): row[2:] for row in session.execute(query)}
-    return [hit.box.scaled(*units.get((hit.document_id, hit.page), (1, 1))) for hit in hits]
+    keys = [(hit.document_id, hit.page) for hit in hits]
+    units = dict(fetch(mailroom.ledger, keys, PageRow.unit_x, PageRow.unit_y))
+    return [hit.box.scaled(*units.get(key, (1, 1))) for hit, key in zip(hits, keys, strict=True)]

@@ -1,25 +1,116 @@
-"""Group the recurring unknown logos in the review queue."""
+"""Group the recurring unknown logos in the review queue.
 
-from logospot_ops.documents.page import Box
+The groups are kept in the mailroom's cache, as ids and boxes, so that a call looks only at what is new.
+"""
+
+from io import BytesIO
+from typing import Literal
+
+from filelock import FileLock
+from pydantic import BaseModel, ValidationError
+from sqlalchemy import ColumnElement, func, select
+
 from logospot_ops.mailroom.ledger.changes import WAITS_FOR_REVIEW
-from logospot_ops.mailroom.library.hits import Hit, Suggestion
+from logospot_ops.mailroom.ledger.tables import PageRow
+from logospot_ops.mailroom.library.headings import are_headings
+from logospot_ops.mailroom.library.hits import Suggestion
 from logospot_ops.mailroom.library.loading import load
+from logospot_ops.mailroom.library.tables import FORMAT, LibraryRow
 from logospot_ops.mailroom.mailroom import Mailroom
-from logospot_ops.retrieval.search import rank
-from logospot_ops.retrieval.variants import Variant
+from logospot_ops.mailroom.storage.files import PRIVATE_FILE, write_whole
+from logospot_ops.retrieval.entries import Find, Library
+from logospot_ops.retrieval.grouping import Group, extended, new_groups, share_out
+from logospot_ops.spotting.methods import make_spotter
+from logospot_ops.spotting.verdict import same_place
+
+TURNOVER = 0.25
+"""Once this share of the queue has come or gone, grouping starts afresh, and may find cleaner crops."""
+CACHE_FILE = f"suggestions-{FORMAT}.json"
+
+
+class _Mark(BaseModel):
+    group: Group
+    role: Literal["unknown", "enrolled", "ignored", "heading"] = "unknown"
+    gallery: str = ""
+    """The fingerprint under which the role was found."""
+
+
+class _Grouping(BaseModel):
+    documents: list[str] = []
+    """What the groups' page numbers stand for."""
+    turnover: int = 0
+    marks: list[_Mark] = []
 
 
 def suggest(mailroom: Mailroom) -> list[Suggestion]:
-    """Commonest first."""
-    library, numbers, names = load(mailroom.ledger, WAITS_FOR_REVIEW)
-    taken, groups = set(), []
-    for page, entry in list(enumerate(library.entries))[:50]:
-        if page not in taken and len(entry.candidates):
-            box = Box(*entry.candidates["box"][0].tolist()).scaled(2, 2)
-            crop = box.crop(mailroom.pages.image(library.documents[page], numbers[page]))
-            finds = [find for find in rank(library, crop, Variant.HOG) if find.sure]
-            taken |= {find.page for find in finds}
-            hits = [Hit(library.documents[p], names[p], numbers[p], *rest) for p, *rest in finds]
-            if len(hits) > 1:
-                groups.append(Suggestion(hits[0], tuple(hits)))
-    return sorted(groups, key=lambda group: -len(group.documents))
+    """Commonest first. No document is in two of them."""
+    loaded, path = load(mailroom, WAITS_FOR_REVIEW, _is_front_page()), mailroom.cache / CACHE_FILE
+    with FileLock(path.with_suffix(".lock"), mode=PRIVATE_FILE):
+        try:
+            grouping = _Grouping.model_validate_json(path.read_bytes())
+        except (FileNotFoundError, ValidationError):
+            grouping = _Grouping()
+        if grouping.documents != loaded.library.documents:
+            grouping = _regrouped(grouping, mailroom, loaded.library)
+        _compare_with_gallery(grouping.marks, mailroom, loaded.library)
+        write_whole(path, BytesIO(grouping.model_dump_json().encode()), mode=PRIVATE_FILE, locked=True)
+
+    # An enrolled logo keeps its documents from lesser marks on them. An ignored one does not.
+    marks = [mark for mark in grouping.marks if mark.role in ("unknown", "enrolled")]
+    suggestions = [
+        Suggestion(loaded.hit(Find(group.page, group.box, 1.0, True)), tuple(map(loaded.hit, group.finds)))
+        for mark, group in zip(marks, share_out([mark.group for mark in marks]), strict=True)
+        if mark.role == "unknown" and group.finds
+    ]
+    return sorted(suggestions, key=lambda suggestion: -len(suggestion.documents))
+
+
+def _is_front_page() -> ColumnElement[bool]:
+    """The first that is not blank. A logo further in is an enclosure's."""
+    written = PageRow.survey["blank"].as_boolean().is_not(True)
+    first = select(func.min(PageRow.number)).where(PageRow.document_id == LibraryRow.document_id, written)
+    return LibraryRow.number == first.scalar_subquery()
+
+
+def _regrouped(earlier: _Grouping, mailroom: Mailroom, library: Library) -> _Grouping:
+    turnover = earlier.turnover + len(set(earlier.documents) ^ set(library.documents))
+    if turnover > TURNOVER * len(library.documents):
+        earlier, turnover = _Grouping(), 0
+    places = {document: place for place, document in enumerate(library.documents)}
+    moved = {old: places[document] for old, document in enumerate(earlier.documents) if document in places}
+    arrived = sorted(set(places.values()) - set(moved.values()))
+
+    marks, ungrouped = [], set(arrived)
+    for mark in earlier.marks:
+        finds = [find._replace(page=moved[find.page]) for find in mark.group.finds if find.page in moved]
+        if mark.group.page in moved:
+            group = mark.group._replace(page=moved[mark.group.page], finds=finds)
+            marks.append(mark.model_copy(update={"group": extended(group, library, arrived)}))
+        else:
+            ungrouped.update(find.page for find in finds)
+
+    groups = new_groups(library, ungrouped, [mark.group for mark in marks])
+    shown = [
+        (group, group.box.crop(image).copy())
+        for group in groups
+        if (image := library.image(group.page)) is not None
+    ]
+    headings = are_headings([crop for _, crop in shown], mailroom.settings)
+    for (group, _), heading in zip(shown, headings, strict=True):
+        marks.append(_Mark(group=group, role="heading" if heading else "unknown"))
+    return _Grouping(documents=list(library.documents), turnover=turnover, marks=marks)
+
+
+def _compare_with_gallery(marks: list[_Mark], mailroom: Mailroom, library: Library) -> None:
+    stale = [mark for mark in marks if mark.role != "heading" and mark.gallery != mailroom.fingerprint]
+    if not stale:
+        return
+    spotter, senders = make_spotter(mailroom.gallery, cache=mailroom.cache), mailroom.gallery.senders
+    for mark in stale:
+        mark.role, mark.gallery, box = "unknown", mailroom.fingerprint, mark.group.box
+        image = library.image(mark.group.page) if senders else None
+        # With its surroundings, since the enrolled crop may take in more.
+        for match in [] if image is None else spotter.spot(image[: box.y + 2 * box.height]):
+            if match.score >= spotter.threshold and same_place(match.box, box):
+                mark.role = "ignored" if senders[match.sender].ignore else "enrolled"
+                break

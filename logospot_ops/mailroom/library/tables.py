@@ -5,7 +5,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from logospot_ops.mailroom.ledger.tables import Base
 
-FORMAT = 1
+FORMAT = 3
 """Raise it when candidates or descriptors change, and the next runs describe every page anew."""
 
 

@@ -1,0 +1,57 @@
+"""Tell a heading or stamp from a wordmark. To the eye they are alike, so this reads them."""
+
+import logging
+import re
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from logospot_ops.documents.page import Box, Grey
+from logospot_ops.documents.tesseract import recognise
+from logospot_ops.errors import LogospotError
+from logospot_ops.mailroom.deciding.vocabulary import RECEIPT_STAMP, TITLE, fold
+from logospot_ops.mailroom.settings import Settings
+from logospot_ops.retrieval.segmentation import binarize
+
+log = logging.getLogger(__name__)
+
+ROW, GAP = 96, 48
+_STOCK = re.compile(
+    rf"{TITLE.pattern}|{RECEIPT_STAMP.pattern}|\b(?:tax|purchase|sales|final|best|message|approved|scanned)\b"
+)
+
+
+def are_headings(crops: Sequence[Grey], settings: Settings) -> list[bool]:
+    """Whether each says little but stock words such as "Invoice" or "Received". One sheet holds them all."""
+    if not crops:
+        return []
+    fitted = [_fitted(crop) for crop in crops]
+    sheet = np.full((len(crops) * (ROW + GAP), max(crop.shape[1] for crop in fitted) + GAP), 255, np.uint8)
+    for row, crop in enumerate(fitted):
+        Box(GAP // 2, GAP // 2 + row * (ROW + GAP), *crop.shape[::-1]).crop(sheet)[:] = crop
+    try:
+        text = recognise(sheet, settings.languages, settings.limits)
+    except LogospotError as error:
+        log.warning("Headings may be among the suggestions. %s", error)
+        return [False] * len(crops)
+    words = [""] * len(crops)
+    for line in text.lines:
+        box = text.on_page(line.box, *sheet.shape[::-1])
+        words[(box.y + box.height // 2) // (ROW + GAP)] += f" {fold(line.text)}"
+    return [_letters(_STOCK.sub("", said)) < 0.4 * _letters(said) for said in words]
+
+
+def _fitted(crop: Grey) -> Grey:
+    """Level, as stamps seldom are, and no higher than a row."""
+    _, (width, height), angle = cv2.minAreaRect(cv2.findNonZero(binarize(crop)))
+    image = Image.fromarray(crop)
+    if max(width, height) > 2 * min(width, height):
+        image = image.rotate((angle + 45) % 90 - 45, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
+    image.thumbnail((image.width, ROW))
+    return np.asarray(image)
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalpha, text))

@@ -1,5 +1,7 @@
 """Bring a page into a logo's frame, and correct a rough pose until the two lie on each other."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -7,6 +9,8 @@ from numpy.typing import NDArray
 from logospot_ops.documents.page import Grey
 from logospot_ops.spotting.forms import INK, resized
 from logospot_ops.spotting.pose import Floats, Pose
+
+MOST_STEPS = 7
 
 
 class Pyramid:
@@ -66,6 +70,12 @@ class Frame:
         """How far each pixel lies inside that hull."""
         return cv2.distanceTransform(self.footprint(0).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
 
+    def outline(self, filtered: Callable[[NDArray], Floats], mask: Floats) -> Floats:
+        """Orthonormal rows that span what the hull looks like through a filter, solid or as a frame."""
+        depth = self.depth() / self.side
+        images = [(filtered(depth > inset) * mask).ravel() for inset in (0, 0.036, 0.094)]
+        return np.ascontiguousarray(np.linalg.qr(np.transpose(images))[0].T)
+
 
 def band_pass(image: NDArray, fine: float, coarse: float) -> Floats:
     values = image.astype(np.float32)
@@ -93,15 +103,17 @@ class Aligner:
         gram = basis @ basis.T
         solver = np.linalg.solve(gram + np.diag([1e-6] + [0.02 * gram[0, 0] + 1e-6] * 6), basis)
         self._solver = np.array([_band(row.reshape(band.shape)).ravel() for row in solver])
-        self._logo = (basis[0] / (np.linalg.norm(basis[0]) + 1e-6)).astype(np.float32)
+        self._outline = frame.outline(_band, self._mask)
+        logo = self._beyond_outline(basis[0].astype(np.float32))
+        self._logo = logo / (np.linalg.norm(logo) + 1e-6)
 
-    def align(self, page: Pyramid, pose: Pose, steps: int) -> tuple[float, Pose]:
+    def align(self, page: Pyramid, pose: Pose) -> tuple[float, Pose]:
         """The correlation reached, and its pose."""
         frame, matrix, sign = self.frame, pose.matrix, -1 if pose.light else 1
         level = page.level_for(pose.side / frame.side)
         beyond = 255 - frame.image if pose.light else frame.image
         patch = frame.sample(page, level, matrix, beyond)
-        for _ in range(steps):
+        for _ in range(MOST_STEPS):
             gain, *change = (self._solver @ patch.ravel()).tolist()
             if gain * sign < 0.01:
                 return 0.0, pose
@@ -111,8 +123,12 @@ class Aligner:
             patch = frame.sample(page, level, matrix, beyond)
             if size < 0.15:
                 break
-        seen = (_band(patch) * self._mask).ravel()
+        seen = self._beyond_outline((_band(patch) * self._mask).ravel())
         return sign * float(seen @ self._logo) / (float(seen @ seen) ** 0.5 + 1), pose._replace(matrix=matrix)
+
+    def _beyond_outline(self, band: Floats) -> Floats:
+        """Any blot shares a logo's outline. A little of it stays, for logos that have nothing else."""
+        return band - 0.8 * (self._outline @ band) @ self._outline
 
 
 def _band(image: NDArray) -> Floats:

@@ -19,7 +19,7 @@ from logospot_ops.spotting.threads import hold_libraries_to_one_thread
 from logospot_ops.spotting.verifying import Verifier
 
 POSES_BY_KEYPOINTS = 12
-POSES_BY_SHAPES = 20
+POSES_BY_SHAPES = 36
 SMALLEST_PAGE = 16
 FAX_SQUASH = 204 / 98
 SQUASHED_ASPECTS = (1.43, 1.75)
@@ -48,12 +48,12 @@ class DefaultSpotter:
         index, pyramid = self._index, Pyramid(page)
         half = pyramid.levels[1]
         keypoints = find_keypoints(half, graphic_regions(half), zoom=2)
-        poses = [
-            *propose_by_keypoints(index.keypoints, keypoints, POSES_BY_KEYPOINTS),
-            *propose_by_shapes(index.shapes, half, dark_shapes(half), light_shapes(half), 2, POSES_BY_SHAPES),
-        ]
+        voted = propose_by_keypoints(index.keypoints, keypoints, POSES_BY_KEYPOINTS)
+        shaped = propose_by_shapes(
+            index.shapes, half, dark_shapes(half), light_shapes(half), 2, POSES_BY_SHAPES
+        )
         matches = []
-        for fit in self._verifier.verify(pyramid, poses):
+        for fit in self._verifier.verify(pyramid, voted + shaped, trusted=min(len(voted), 1)):
             logo = self._logos[index.logo_of_form[fit.pose.form]]
             matches.append(Match(logo.sender, logo.name, fit.score, fit.box, fit.pose.angle, fit.plain))
         return matches

@@ -48,7 +48,7 @@ def index_keypoints(forms: Sequence[Grey]) -> KeypointIndex:
     # In a negative every gradient turns round: so does the keypoint, and with it the order of its cells.
     negatives = descriptors.reshape(-1, 16, 8)[:, ::-1].reshape(-1, 128)
     return KeypointIndex(
-        build_search(np.concatenate([descriptors, negatives])),
+        build_search(np.concatenate([descriptors, negatives]), probes=6),
         np.tile(owner, 2),
         np.repeat([False, True], len(owner)),
         np.tile(places, 2),

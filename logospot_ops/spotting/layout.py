@@ -10,15 +10,15 @@ Boxes = NDArray[np.int32]
 """Shape (n, 4): x, y, width and height."""
 
 CELL = 4
-BUDGET = 60_000
-"""How many pixels of a page are searched for keypoints: about a ninth."""
+BUDGET = 48_000
+"""How many pixels of a page are searched for keypoints: about a tenth."""
 MOST_SHAPES = 400
 
 
 def graphic_regions(page: Grey) -> list[Box]:
     """The surroundings of ink that is bigger than the page's text and is no mere rule, best first."""
     ink = cv2.adaptiveThreshold(page, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 15, 10)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
+    _, labels, stats, _ = cv2.connectedComponentsWithStatsWithAlgorithm(ink, 8, cv2.CV_32S, cv2.CCL_GRANA)
     thickness = stats[:, 2:4].min(axis=1)
     letters = thickness[thickness >= 4]
     text = min(float(np.median(letters)), 8) if len(letters) > 20 else 5
@@ -29,6 +29,7 @@ def graphic_regions(page: Grey) -> list[Box]:
         cv2.cornerMinEigenVal(graphics, 3), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA
     )
     interest = cv2.GaussianBlur(np.sqrt(np.maximum(corners, 0)), (0, 0), 2)
+    interest -= 0.7 * cv2.blur(interest, (45, 45))  # A logo stands out, which a grainy ground does not.
     floor = max(0.02, float(np.quantile(interest, max(1 - 0.5 * BUDGET / page.size, 0))))
     chosen = cv2.dilate((interest > floor).view(np.uint8), np.ones((5, 5), np.uint8))
     boxes = [Box(*box) for box in _outlines(chosen).tolist()]
@@ -45,7 +46,8 @@ def dark_shapes(page: Grey) -> Boxes:
     """Boxes of ink, alone and grouped across gaps of several widths."""
     paper = float(np.median(page[::8, ::8]))
     faint, firm = (page < paper - 35).view(np.uint8), (page < paper * 0.55).view(np.uint8)
-    return _distinct([_groups(faint, gap) for gap in (1, 3, 7, 15)] + [_groups(firm, gap) for gap in (1, 5)])
+    despeckled = (cv2.blur(page, (3, 3)) < paper * 0.68).view(np.uint8)
+    return _distinct([*(_groups(faint, gap) for gap in (3, 7, 15)), _groups(firm, 1), _groups(despeckled, 5)])
 
 
 def light_shapes(page: Grey) -> Boxes:
@@ -62,17 +64,22 @@ def light_shapes(page: Grey) -> Boxes:
 
 def _groups(ink: Grey, gap: int) -> Boxes:
     padded = cv2.copyMakeBorder(ink, gap, gap, gap, gap, cv2.BORDER_CONSTANT, value=0)
-    boxes = _outlines(cv2.dilate(padded, np.ones((gap, gap), np.uint8)))
+    # What is as low as text is a word among words, unless wide gaps set it apart.
+    least = 4 if gap >= 7 else 11
+    boxes = _outlines(cv2.dilate(padded, np.ones((gap, gap), np.uint8)), least + gap - 1)
     boxes += np.array([gap // 2 - gap, gap // 2 - gap, 1 - gap, 1 - gap])
     short, long = np.sort(boxes[:, 2:], axis=1).T
-    # What is as low as text is a word among words, unless wide gaps set it apart.
-    return boxes[(short >= (4 if gap >= 7 else 11)) & (long >= 15) & (long <= 16 * short)]
+    return boxes[(short >= least) & (long >= 15) & (long <= 16 * short)]
 
 
-def _outlines(mask: Grey) -> Boxes:
+def _outlines(mask: Grey, least_height: int = 1) -> Boxes:
     """The box of each connected part. Tracing runs is several times as fast as labelling pixels."""
     outlines = cv2.findContoursLinkRuns(mask)[0]
-    outer = [outline for outline in outlines if len(outline) > 6 and cv2.contourArea(outline, True) > 0]
+    outer = [
+        outline
+        for outline in outlines
+        if len(outline) >= 2 * least_height and cv2.contourArea(outline, True) > 0
+    ]
     return np.array([cv2.boundingRect(outline) for outline in outer], np.int32).reshape(-1, 4)
 
 

@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 from logospot_ops.spotting.pose import Floats
 
 EXACT_UP_TO = 4000
-PROBES = 6
 
 
-def build_search(descriptors: Floats) -> faiss.Index:
+def build_search(descriptors: Floats, probes: int) -> faiss.Index:
     """Exact for few descriptors. Beyond that, a search grows with the square root of their number."""
     faiss.omp_set_num_threads(1)
     count, length = descriptors.shape
@@ -18,7 +17,7 @@ def build_search(descriptors: Floats) -> faiss.Index:
         search = faiss.IndexFlatL2(length)
     else:
         search = faiss.index_factory(length, f"IVF{min(int(2 * count**0.5), count // 40)},SQ8")
-        search.cp.niter, search.cp.max_points_per_centroid, search.nprobe = 6, 60, PROBES
+        search.cp.niter, search.cp.max_points_per_centroid, search.nprobe = 6, 60, probes
         search.by_residual = False
         search.train(descriptors)
     search.add(descriptors)

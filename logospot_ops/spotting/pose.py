@@ -1,5 +1,6 @@
 """Where a logo lies on a page."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,17 @@ class Pose(NamedTuple):
         even, uneven = abs(complex(a + d, c - b)), abs(complex(a - d, c + b))
         return (even + uneven) / (even - uneven) if even > uneven else np.inf
 
-    def repeats(self, other: "Pose", tolerance: float) -> bool:
-        same = self.form == other.form and self.light == other.light
-        return same and np.abs(self.matrix - other.matrix).max() < tolerance * self.side
+
+class Novelty:
+    """Tells whether a pose differs from all that it was shown before."""
+
+    def __init__(self) -> None:
+        self._earlier: dict[tuple[int, bool], list[list[float]]] = {}
+
+    def __call__(self, pose: Pose) -> bool:
+        others, values = self._earlier.setdefault((pose.form, pose.light), []), pose.matrix.ravel().tolist()
+        near = 0.12 * pose.side
+        if any(math.dist(values, other) < near for other in others):
+            return False
+        others.append(values)
+        return True

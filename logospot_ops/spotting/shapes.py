@@ -4,24 +4,28 @@ This finds what has few keypoints or unsteady ones: simple icons, and small, dot
 """
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import cv2
 import faiss
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from logospot_ops.documents.page import Grey
 from logospot_ops.spotting.forms import prints_of, resized
 from logospot_ops.spotting.layout import Boxes, dark_shapes
 from logospot_ops.spotting.neighbours import build_search, nearest
-from logospot_ops.spotting.pose import Floats, Pose
+from logospot_ops.spotting.pose import Floats, Novelty, Pose
 
 GRID = 16
 FREQUENCIES = 8
 LOGO_SIDE = 64
 MOST_PARTS = 5
 NEIGHBOURS = 6
+FARTHEST = 1.2
+SKEW = 3.5
 
 _COSINES = np.cos(np.pi / GRID * np.outer(np.arange(FREQUENCIES), np.arange(GRID) + 0.5))
 _COSINES /= np.linalg.norm(_COSINES, axis=1, keepdims=True)
@@ -39,22 +43,24 @@ class ShapeIndex(NamedTuple):
 def index_shapes(forms: Sequence[Grey]) -> ShapeIndex:
     owners, matrices, descriptors = [], [], []
     for number, form in enumerate(forms):
-        for image in prints_of(form):
-            small = resized(image, LOGO_SIDE)
-            parts = _parts(small) if image is form else np.array([[0, 0, *small.shape[::-1]]])
+        small, *others = (resized(image, LOGO_SIDE) for image in prints_of(form))
+        views = [(small, _parts(small), 0.0), *((image, _whole(image), 0.0) for image in others)]
+        if max(form.shape) > 1.5 * min(form.shape):  # Skew changes the box of a long logo too much.
+            views += [
+                (image, _whole(image), skew) for skew in (-SKEW, SKEW) for image in [_skewed(small, skew)]
+            ]
+        for image, boxes, skew in views:
             for quarter in range(4):
-                turn = np.linalg.matrix_power([[0, -1], [1, 0]], quarter)
-                turned = np.ascontiguousarray(np.rot90(small, -quarter))
-                size = np.abs(parts[:, 2:] @ turn.T)
-                middle = np.array(turned.shape[::-1]) / 2
-                corner = (parts[:, :2] + (parts[:, 2:] - small.shape[::-1]) / 2) @ turn.T + middle - size / 2
-                descriptors.append(
-                    describe_shapes(turned, np.hstack([corner, size]).round().astype(np.int32))
-                )
-                for offset, extent in zip(middle - corner, size, strict=True):
-                    matrices.append(np.column_stack([turn * LOGO_SIDE, offset]) / extent[:, None])
+                turned = np.ascontiguousarray(np.rot90(image, -quarter))
+                offsets = (boxes[:, :2] + (boxes[:, 2:] - image.shape[::-1]) / 2) @ _turn(90 * quarter).T
+                sizes = np.roll(boxes[:, 2:], quarter, axis=1)
+                corners = offsets + (turned.shape[::-1] - sizes) / 2
+                descriptors.append(describe_shapes(turned, np.hstack([corners.round().astype(int), sizes])))
+                for offset, size in zip(offsets, sizes, strict=True):
+                    matrix = np.column_stack([_turn(90 * quarter + skew) * LOGO_SIDE, size / 2 - offset])
+                    matrices.append(matrix / size[:, None])
                     owners.append(number)
-    search = build_search(np.concatenate(descriptors))
+    search = build_search(np.concatenate(descriptors), probes=20)
     return ShapeIndex(search, np.array(owners, np.int32), np.array(matrices, np.float32))
 
 
@@ -84,24 +90,38 @@ def propose_by_shapes(
     seen, known, distance = nearest(index.search, descriptors, NEIGHBOURS)
     # Small boxes are many and say little, and one box's runners-up must not crowd out other boxes.
     rank = np.arange(len(seen)) - np.searchsorted(seen, seen)
-    cost = distance + 0.04 * rank + 6 / np.sqrt(boxes[seen, 2] * boxes[seen, 3])
-    poses: list[Pose] = []
-    for pair in np.argsort(cost)[: 3 * most]:
+    cost = distance + 0.08 * rank + 3 / np.sqrt(boxes[seen, 2] * boxes[seen, 3])
+
+    def pose_of(pair: int) -> Pose:
         box = boxes[seen[pair]] * float(zoom)
         matrix = index.to_box[known[pair]] * box[2:, None]
         matrix[:, 2] += box[:2]
-        pose = Pose(int(index.form[known[pair]]), bool(seen[pair] >= len(dark)), matrix)
-        if not any(pose.repeats(other, 0.08) for other in poses):
-            poses.append(pose)
-    return poses[:most]
+        return Pose(int(index.form[known[pair]]), bool(seen[pair] >= len(dark)), matrix)
+
+    poses = (pose_of(pair) for pair in np.argsort(cost) if distance[pair] < FARTHEST)
+    return list(islice(filter(Novelty(), poses), most))
+
+
+def _whole(image: Grey) -> Boxes:
+    return np.array([[0, 0, *image.shape[::-1]]])
+
+
+def _turn(degrees: float) -> NDArray[np.float64]:
+    return cv2.getRotationMatrix2D((0, 0), -degrees, 1)[:, :2].astype(np.float64)
+
+
+def _skewed(image: Grey, degrees: float) -> Grey:
+    turned = Image.fromarray(image).rotate(-degrees, Image.Resampling.BILINEAR, expand=True, fillcolor=255)
+    return np.asarray(turned)[1:-1, 1:-1]
 
 
 def _parts(logo: Grey) -> Boxes:
     """The whole logo, then its largest groups of ink."""
-    whole = np.array([0, 0, *logo.shape[::-1]])
     groups = dark_shapes(np.pad(logo, 48, constant_values=255)) - [48, 48, 0, 0]
+    corners = np.clip([groups[:, :2], groups[:, :2] + groups[:, 2:]], 0, logo.shape[::-1])
+    groups = np.hstack([corners[0], corners[1] - corners[0]])
     areas = groups[:, 2] * groups[:, 3]
-    parts = [whole]
+    parts = list(_whole(logo))
     for group in groups[np.argsort(-areas)][: np.count_nonzero(areas > 0.15 * logo.size)]:
         if all(np.abs(group - part).max() > 3 for part in parts):
             parts.append(group)

@@ -1,7 +1,7 @@
 """From rough poses to scored ones. Each stage costs more than the last, and passes fewer on."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,15 +10,26 @@ import numpy as np
 from logospot_ops.documents.page import Box, Grey
 from logospot_ops.spotting.alignment import Aligner, Pyramid
 from logospot_ops.spotting.appearance import THRESHOLD, Template
-from logospot_ops.spotting.pose import Pose
+from logospot_ops.spotting.pose import Novelty, Pose
 from logospot_ops.spotting.verdict import same_place
 
 SIDES = (22, 800)
 """Of a printed logo, in pixels at PAGE_DPI: from about 4 mm to 13 cm."""
 MOST_DISTORTION = 1.4
 TEXT_HEIGHT = 30
-MOST_ALIGNED = 14
-MOST_SCORED = 10
+HEAD_START = 0.25
+WORTH_ALIGNING, MOST_ALIGNED = 0.38, 16
+WORTH_SCORING, MOST_SCORED = 0.52, 10
+
+
+class Candidate(NamedTuple):
+    correlation: float
+    head_start: float
+    pose: Pose
+
+    @property
+    def rank(self) -> float:
+        return self.correlation + self.head_start
 
 
 class Fit(NamedTuple):
@@ -38,38 +49,39 @@ class Verifier:
         self._close = lru_cache(512)(lambda form: Aligner(forms[form], 48))
         self._template = lru_cache(256)(lambda form: Template(forms[form]))
 
-    def verify(self, page: Pyramid, poses: Iterable[Pose]) -> list[Fit]:
-        """Best first."""
-        possible = (pose for pose in poses if self._is_possible(page, pose, slack=1.3))
-        rough = self._best(page, (self._rough(p.form).align(page, p, 6) for p in possible), 0.45, slack=1.15)
-        close = self._best(
-            page, (self._close(p.form).align(page, p, 8) for _, p in rough[:MOST_ALIGNED]), 0.4
-        )
+    def verify(self, page: Pyramid, poses: Sequence[Pose], trusted: int = 0) -> list[Fit]:
+        """Best first. The first `trusted` poses have other evidence behind them, and get a head start."""
+        starts = [Candidate(0, HEAD_START * (n < trusted), pose) for n, pose in enumerate(poses)]
+        starts = [start for start in starts if self._is_possible(page, start.pose, slack=1.3)]
+        rough = self._aligned(page, starts, self._rough, slack=1.15)
         fits: list[Fit] = []
         taken: list[tuple[float, Box]] = []
-        for correlation, pose in close:
-            box = self._box(page, pose)
-            if any(correlation < best - 0.15 and _same_extent(box, other) for best, other in taken):
-                continue
-            if len(fits) == MOST_SCORED or (correlation < 0.55 and len(fits) >= 2):
+        for candidate in self._aligned(page, rough[:MOST_ALIGNED], self._close, slack=1):
+            if len(fits) == MOST_SCORED or (fits and candidate.rank < WORTH_SCORING):
                 break
+            correlation, _, pose = candidate
+            box = self._box(page, pose)
+            if any(correlation < best - 0.15 and _is_covered(box, other) for best, other in taken):
+                continue
             template = self._template(pose.form)
             score = template.score(page, pose, self._doubt(page, pose, box))
             fits.append(Fit(score, pose, box, template.plain))
-            if score >= THRESHOLD:
+            if score >= THRESHOLD and not template.plain:
                 taken.append((correlation, box))
         return sorted(fits, key=lambda fit: -fit.score)
 
-    def _best(
-        self, page: Pyramid, aligned: Iterable[tuple[float, Pose]], least: float, slack: float = 1
-    ) -> list[tuple[float, Pose]]:
-        kept: list[tuple[float, Pose]] = []
-        for correlation, pose in sorted(aligned, key=lambda pair: -pair[0]):
-            if correlation < least:
-                break
-            if self._is_possible(page, pose, slack) and not any(pose.repeats(p, 0.08) for _, p in kept):
-                kept.append((correlation, pose))
-        return kept
+    def _aligned(
+        self, page: Pyramid, candidates: list[Candidate], aligner: Callable[[int], Aligner], slack: float
+    ) -> list[Candidate]:
+        """Those that still look possible once aligned, best first."""
+        kept = []
+        for _, head_start, start in candidates:
+            correlation, pose = aligner(start.form).align(page, start)
+            if correlation + head_start >= WORTH_ALIGNING and self._is_possible(page, pose, slack):
+                kept.append(Candidate(correlation, head_start, pose))
+        kept.sort(key=lambda candidate: -candidate.rank)
+        is_new = Novelty()
+        return [candidate for candidate in kept if is_new(candidate.pose)]
 
     def _is_possible(self, page: Pyramid, pose: Pose, slack: float) -> bool:
         height, width = page.levels[0].shape
@@ -91,7 +103,7 @@ class Verifier:
 
     def _doubt(self, page: Pyramid, pose: Pose, box: Box) -> float:
         """What is small or stretched fits by chance more easily, and a word among words is no logo."""
-        doubt = 0.27 * max(math.log(70 / (pose.side * self._pixel)), 0) + 0.4 * math.log(pose.distortion)
+        doubt = 0.2 * max(math.log(70 / (pose.side * self._pixel)), 0) + 0.8 * math.log(pose.distortion)
         if 0 < min(box.width, box.height) * self._pixel < TEXT_HEIGHT:
             doubt += 3 * min(_ink_around(page.levels[0], box, round(16 / self._pixel), pose.light), 1)
         return doubt
@@ -110,5 +122,5 @@ def _ink_around(page: Grey, box: Box, reach: int, light: bool) -> float:
     return (np.count_nonzero(around <= middle) - own) / own
 
 
-def _same_extent(one: Box, other: Box) -> bool:
+def _is_covered(one: Box, other: Box) -> bool:
     return same_place(one, other) and one.width * one.height < 1.5 * other.width * other.height

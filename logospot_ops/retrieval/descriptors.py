@@ -57,7 +57,7 @@ def texture_features(ink: Grey) -> Floats:
 
     In a binary image all three follow from the count of ink in a window, which is quick to get.
     """
-    entropy = _ENTROPY[cv2.boxFilter(ink, -1, (ENTROPY_WINDOW, ENTROPY_WINDOW), normalize=False)]
+    entropy = _ENTROPY[cv2.boxFilter(ink, -1, (ENTROPY_WINDOW, ENTROPY_WINDOW), normalize=False).astype(int)]
     share = cv2.boxFilter(ink, -1, (3, 3), normalize=False) / 9
     deviation = np.sqrt(share * (1 - share))
     filtered = np.array([entropy, deviation > 0, deviation]).reshape(3, -1)

@@ -113,7 +113,7 @@ def _recurring_emblems(library: Library) -> list[tuple[int, Box]]:
     if not len(emblems):
         return []
     features = features_of(emblems)
-    one, other, distance = nearest(build_search(features), features, NEIGHBOURS)
+    one, other, distance = nearest(build_search(features, probes=8), features, NEIGHBOURS)
     likeness = np.maximum(ALIKE - distance, 0) * (pages[one] != pages[other])
     support = np.bincount(one, likeness, len(emblems))
     order = np.argsort(-support, kind="stable")[: np.count_nonzero(support)]

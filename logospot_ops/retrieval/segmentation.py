@@ -24,7 +24,7 @@ def segment(page: Grey) -> Boxes:
     """The candidates of a page at full resolution, in pixels of the half-size page, thickest first."""
     level = cv2.threshold(page[::4, ::4], 0, 1, cv2.THRESH_OTSU)[0]  # A sample gives the same threshold.
     opened = cv2.morphologyEx((page <= level).view(np.uint8), cv2.MORPH_OPEN, np.ones(OPENING, np.uint8))
-    ink = cv2.resize(opened, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    ink = opened[::2, ::2]
     joined = cv2.dilate(cv2.dilate(ink, np.ones((1, ACROSS), np.uint8)), np.ones((DOWN, 1), np.uint8))
     boxes = np.asarray(cv2.connectedComponentsWithStats(joined)[2][1:, :4], np.int32)
     boxes += np.array([ACROSS // 2, DOWN // 2, 1 - ACROSS, 1 - DOWN], np.int32)

@@ -7,7 +7,7 @@ import numpy as np
 
 from logospot_ops.documents.page import Grey
 from logospot_ops.retrieval.entries import LIGHT, SHAPE, Entry, features_of, stacked
-from logospot_ops.spotting.pose import Floats, Pose, distinct
+from logospot_ops.spotting.pose import Floats, Novelty, Pose
 from logospot_ops.spotting.shapes import describe_shapes, index_shapes
 
 PAGES_AT_ONCE = 100
@@ -64,7 +64,7 @@ def poses_on(entry: Entry, probes: Probes) -> Iterator[Pose]:
         matrix[:, 2] += box[:2]
         return Pose(int(probes.form[probe]), bool(shapes["kind"][shape] == LIGHT), matrix)
 
-    return distinct(pose_of(*pair) for pair in near[np.argsort(costs[tuple(near.T)])])
+    return filter(Novelty(), (pose_of(*pair) for pair in near[np.argsort(costs[tuple(near.T)])]))
 
 
 def _costs(shapes: np.ndarray, probes: Probes) -> Floats:

@@ -9,7 +9,6 @@ import numpy as np
 from logospot_ops.documents.page import Box, Grey
 from logospot_ops.documents.page_text import turned
 from logospot_ops.documents.paper import PAGE_DPI
-from logospot_ops.errors import UnreadableDocument
 from logospot_ops.retrieval.entries import Find, Library
 from logospot_ops.retrieval.miniature import ZOOM, Miniature
 from logospot_ops.retrieval.regions import without_rules
@@ -36,8 +35,6 @@ class Search:
     def __init__(self, library: Library, logo: Grey, among: Sequence[int] | None = None) -> None:
         """`among` confines the search to some pages."""
         self._library, self._query = library, LogoQuery(logo, PAGE_DPI / ZOOM)
-        if not self._query.forms:
-            raise UnreadableDocument("The image is blank. Crop the whole logo.")
         self._probes = probes_of(self._query.forms)
         pages = range(len(library.entries)) if among is None else among
         costs = page_costs([library.entries[page] for page in pages], self._probes).tolist()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from sqlalchemy import Select, delete, func, insert, literal, select, text, tuple_, update
+from sqlalchemy import Select, Update, delete, func, insert, literal, or_, select, text, update
 from sqlalchemy.orm import Session
 
 from logospot_ops.mailroom.batches import MOST_STRIKES
@@ -17,13 +17,14 @@ from logospot_ops.mailroom.mailroom import Mailroom
 log = logging.getLogger(__name__)
 
 PAGES_AT_ONCE = 32
+MOST_ERRORS = 5
 PAGES_PER_DOCUMENT = 10
 """One call takes this many pages for each of `documents_per_run`."""
 
 Key = tuple[str, int]
 """A document's id and a page's number."""
 
-_KEY = tuple_(LibraryRow.document_id, LibraryRow.number)
+# Two ranges can use the index, and "not equal" cannot.
 _OWED = ((LibraryRow.format < FORMAT) | (LibraryRow.format > FORMAT)) & (LibraryRow.tries < MOST_STRIKES)
 
 
@@ -35,13 +36,28 @@ def pages_owed(mailroom: Mailroom) -> int:
 
 
 def update_library(mailroom: Mailroom, jobs: int = 1) -> int:
-    """Describe the stored pages that the library lacks, and return how many it gained."""
+    """Describe the stored pages that the library lacks, and return how many it gained.
+
+    An error of the page store is raised once the other pages have had their turn.
+    """
     if not pages_owed(mailroom):
         return 0
+    from logospot_ops.spotting.threads import hold_libraries_to_one_thread
+
+    hold_libraries_to_one_thread()
+    added, errors = 0, []
     with mailroom.ledger.lock("library"), ThreadPoolExecutor(jobs) as pool:
-        # One job stays in the main thread, where Airflow's timeout can interrupt it.
-        each = map if jobs == 1 else pool.map
-        return sum(_add(mailroom, keys, each) for keys in _work(mailroom))
+        for keys in _work(mailroom):
+            try:
+                # One job stays in the main thread, where Airflow's timeout can interrupt it.
+                added += _add(mailroom, keys, map if jobs == 1 else pool.map)
+            except OSError as error:
+                errors.append(error)
+            if len(errors) == MOST_ERRORS:
+                break
+    if errors:
+        raise errors[0]
+    return added
 
 
 def forget(mailroom: Mailroom, session: Session, document_id: str) -> None:
@@ -71,24 +87,29 @@ def _work(mailroom: Mailroom) -> list[list[Key]]:
 
 
 def _add(mailroom: Mailroom, keys: list[Key], each: Callable[..., Iterable[dict[str, Any]]]) -> int:
-    def count_tries(change: int) -> None:
+    def set_tries(tries: object) -> None:
         with mailroom.ledger.session() as session:
-            counted = update(LibraryRow).where(_KEY.in_(keys)).values(tries=LibraryRow.tries + change)
-            session.connection().execute(counted)
+            session.connection().execute(_change(keys).values(tries=tries))
 
-    count_tries(1)  # Beforehand, since a task that dies cannot count.
+    set_tries(LibraryRow.tries + 1)  # Beforehand, since a task that dies cannot count.
     try:
         described = list(each(lambda key: _describe(mailroom, *key), keys))
     except BaseException:
-        count_tries(-1)  # The store's fault, or an interruption.
+        set_tries(1)  # The store or the installation is at fault, so these pages are never given up.
         raise
     with mailroom.ledger.session() as session:
         # An update, so that a page that was purged meanwhile does not come back.
         return sum(
-            session.connection().execute(update(LibraryRow).where(_KEY.in_([key])).values(values)).rowcount
+            session.connection().execute(_change([key]).values(values)).rowcount
             for key, values in zip(keys, described, strict=True)
             if values
         )
+
+
+def _change(keys: list[Key]) -> Update:
+    return update(LibraryRow).where(
+        or_(*((LibraryRow.document_id == id_) & (LibraryRow.number == n) for id_, n in keys))
+    )
 
 
 def _describe(mailroom: Mailroom, document_id: str, number: int) -> dict[str, Any]:

@@ -1,0 +1,96 @@
+"""Search and suggestions on real mail, beside Veershetty's tables.
+
+python -m benchmarks.retrieval [PLOT.png]
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from benchmarks import retrieval_figures as figures
+from benchmarks.spotting_pages import data_folder
+from logospot_ops.cli.common import print_table
+from logospot_ops.mailroom.library.search import search
+from logospot_ops.mailroom.library.suggest import suggest
+from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.retrieval.variants import Variant
+
+PAPER = {
+    Variant.LBP: (91.01, 96.14, 94.10),
+    Variant.HOG: (89.88, 93.45, 90.95),
+    Variant.TEXTURE: (94.28, 98.00, 96.60),
+}
+"""The average precision, recall and F-measure of its Tables 1 to 3."""
+RECALLS = np.linspace(0.01, 1, 100)
+
+
+def main() -> None:
+    for name in "tobacco", "modern":
+        files = sorted((data_folder() / name / "mail").iterdir())
+        labels = figures.Labels(data_folder() / name, files)
+        with tempfile.TemporaryDirectory() as folder:
+            mailroom = figures.filled_mailroom(Path(folder, "mailroom"), files)
+            print(f"\n{name}: {len(files)} files, {len(labels.queries())} queries")
+            curves = compare_variants(mailroom, labels)
+            if name == "tobacco":
+                print(
+                    "Boxes found: {:.1%} by segmentation, {:.1%} as shapes".format(
+                        *figures.boxes_found(mailroom, labels)
+                    )
+                )
+                if sys.argv[1:]:
+                    plot(curves, Path(sys.argv[1]))
+            print(figures.enroll_suggestions(mailroom, suggest(mailroom), labels), flush=True)
+
+
+def compare_variants(mailroom: Mailroom, labels: figures.Labels) -> dict[Variant, np.ndarray]:
+    """Prints the table, and returns each variant's mean interpolated precision at RECALLS."""
+    rows, curves = [], {}
+
+    def add_row(title: str, measures: list[figures.Measures], paper: tuple[float, ...] = ()) -> None:
+        *at_cut_off, average = figures.mean(measures)
+        rows.append(
+            [title, *(f"{share:.1%}" for share in at_cut_off), f"{average:.3f}", " / ".join(map(str, paper))]
+        )
+
+    for variant in Variant:
+        results = [(search(mailroom, q.logo, variant=variant, everything=True), q) for q in labels.queries()]
+        add_row(variant, [figures.measure(hits, q.relevant) for hits, q in results], PAPER.get(variant, ()))
+        if variant == Variant.DEFAULT:
+            add_row(
+                "  sender's other marks left out",
+                [figures.measure(hits, q.relevant, q.same_sender) for hits, q in results],
+            )
+        curves[variant] = np.mean(
+            [interpolated(figures.precisions(hits, q.relevant)) for hits, q in results], axis=0
+        )
+    print_table(["Variant", "Precision", "Recall", "F", "mAP", "The paper's"], rows)
+    return curves
+
+
+def interpolated(precisions: np.ndarray) -> np.ndarray:
+    best_from_here = np.maximum.accumulate(precisions[::-1])[::-1]
+    return best_from_here[np.ceil(RECALLS * len(precisions)).astype(int) - 1]
+
+
+def plot(curves: dict[Variant, np.ndarray], path: Path) -> None:
+    figure = Figure(figsize=(7, 4.5), layout="constrained")
+    axes = figure.subplots()
+    for (variant, curve), style in zip(curves.items(), ("-", "--", "-.", ":"), strict=True):
+        (line,) = axes.plot(RECALLS, curve, style, label=variant)
+        if variant in PAPER:
+            precision, recall, _ = np.divide(PAPER[variant], 100)
+            axes.plot(
+                recall, precision, "o", color=line.get_color(), label=f"{variant}, as the paper reports"
+            )
+    axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02), title="Search on Tobacco-800")
+    axes.grid(alpha=0.25)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    figure.savefig(path, dpi=110)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,117 @@
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from logospot_ops.demo import logos
+from logospot_ops.demo.letters import blank_page, joined, letter, letter_from, scanned
+from logospot_ops.mailroom import enrollment, review
+from logospot_ops.mailroom.library import suggest as suggesting
+from logospot_ops.mailroom.library.crops import crop_png
+from logospot_ops.mailroom.library.keeping import update_library
+from logospot_ops.mailroom.library.suggest import suggest
+from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.spotting.gallery import Sender
+from tests.mail import drop, note
+from tests.pipeline import documents, make_mailroom, route
+
+
+def received(room, **mail):
+    for name, data in mail.items():
+        drop(room, name, data)
+    route(room)
+    update_library(mailroom := Mailroom(room))
+    return mailroom
+
+
+def letters(prefix, company, count):
+    return {f"{prefix}{n}": letter_from(company, subject=f"{prefix} {n}") for n in range(1, count + 1)}
+
+
+def groups(room):
+    return [sorted(hit.name for hit in group.documents) for group in suggest(Mailroom(room))]
+
+
+def lettering(text, turn=0):
+    image = Image.new("L", (900, 200), 255)
+    font = ImageFont.truetype(logos.FONTS / logos.SANS_BOLD, 130)
+    ImageDraw.Draw(image).text((20, 20), text, 0, font)
+    return image.rotate(turn, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
+
+
+@pytest.fixture
+def room(tmp_path):
+    return make_mailroom(tmp_path, senders={})
+
+
+def test_an_empty_queue_has_no_suggestions(room):
+    assert groups(room) == []
+
+
+def test_recurring_logos_are_grouped_and_enrolling_one_routes_its_mail(room):
+    mailroom = received(
+        room,
+        **letters("v", "voltessa", 2),
+        **letters("z", "zymora-labs", 2),
+        z3=joined(blank_page(), letter_from("zymora-labs")),
+        z4=scanned(letter_from("zymora-labs"), skew=180.5, bitonal=True, kind="TIFF"),
+        once=letter_from("brightquay"),
+        enclosure=joined(note(), letter_from("voltessa")),
+        footer=letter(logos.logo("voltessa"), logo_at=(22, 260), letterhead=["Other People Ltd"]),
+    )
+    assert groups(room) == [["z1", "z2", "z3", "z4"], ["v1", "v2"]]
+
+    enrollment.add_logo(mailroom, "zymora", crop_png(mailroom, suggest(mailroom)[0].logo), "ann")
+    assert groups(room) == [["v1", "v2"]]
+    enrollment.save_sender(mailroom, "zymora", Sender(department="research"), "ann")
+    assert route(room) == {"research": ["z1", "z2", "z3", "z4"]}
+    assert groups(room) == [["v1", "v2"]]
+
+
+def test_headings_stamps_and_punched_holes_are_left_out_and_a_wordmark_is_not(room):
+    holes = Image.new("L", (620, 80), 255)
+    for x in 40, 500:
+        ImageDraw.Draw(holes).ellipse((x, 5, x + 65, 70), 0)
+    marks = {
+        "heading": lettering("INVOICE"),
+        "stamp": lettering("RECEIVED", 9),
+        "holes": holes,
+        "word": lettering("Quenby"),
+    }
+    received(
+        room,
+        **{f"{name}{n}": letter(mark, subject=str(n)) for name, mark in marks.items() for n in (1, 2, 3)},
+    )
+    assert groups(room) == [["word1", "word2", "word3"]]
+
+
+def test_ignoring_our_own_logo_uncovers_the_senders(room):
+    def with_ours(company):
+        both = Image.new("RGBA", (1600, 400), "white")
+        for logo, width, x in (logos.logo("halvern-bank"), 900, 0), (logos.logo(company), 480, 1100):
+            both.alpha_composite(logo.resize((width, width * logo.height // logo.width)), (x, 0))
+        return both
+
+    mail = {
+        f"{key[0]}{n}": letter(with_ours(key), subject=str(n), logo_width=166)
+        for key in ("voltessa", "zymora-labs")
+        for n in (1, 2)
+    }
+    mailroom = received(room, **mail)
+    (ours,) = suggest(mailroom)
+    enrollment.add_logo(mailroom, "us", crop_png(mailroom, ours.logo), "ann")
+    enrollment.save_sender(mailroom, "us", Sender(ignore=True), "ann")
+    assert sorted(groups(room)) == [["v1", "v2"], ["z1", "z2"]]
+
+
+def test_kept_groups_follow_the_queue(room, monkeypatch):
+    monkeypatch.setattr(suggesting, "TURNOVER", 100)
+    received(room, **letters("v", "voltessa", 2), **letters("z", "zymora-labs", 1))
+    assert groups(room) == [["v1", "v2"]]
+    mailroom = received(room, **letters("w", "voltessa", 1), **letters("y", "zymora-labs", 1))
+    assert groups(room) == [["v1", "v2", "w1"], ["y1", "z1"]]
+
+    shown = next(d for d in documents(room) if d.id == suggest(mailroom)[0].logo.document_id)
+    review.send_to(mailroom, shown.id, shown.revision, "legal", "ann")
+    expected = [sorted({"v1", "v2", "w1"} - {shown.name}), ["y1", "z1"]]
+    assert sorted(groups(room)) == expected
+    (mailroom.cache / suggesting.CACHE_FILE).write_text("{")
+    assert sorted(groups(room)) == expected

@@ -99,6 +99,8 @@ def _attempt(mailroom: Mailroom, document: Document, step: Step, actor: Actor) -
         tray = REVIEW if isinstance(refusal, UnsupportedDocument) else QUARANTINE
         with mailroom.ledger.session() as session:
             conclude(session, document, actor, tray, str(refusal), fingerprint=None)
+    except ChildProcessError:
+        raise  # The strike stands: this file may be why the kernel killed the program.
     except (*_OUR_FAULTS, KeyboardInterrupt):
         set_strikes(document.strikes)
         raise

@@ -111,6 +111,11 @@ class Cluster:
         return re.sub("|".join(self.ports), lambda address: f"127.0.0.1:{self.ports[address[0]]}", value)
 
 
+def is_amid_a_batch(worker):
+    logs = worker.glob("logs/*/*/task_id=mail.spot_logos/*/*.log")
+    return any(0 < log.read_text().count(".pdf: For ") < 25 for log in logs)
+
+
 @pytest.mark.full
 def test_two_workers_route_from_s3_and_one_is_killed_midway(tmp_path):
     kinds = (
@@ -131,6 +136,7 @@ def test_two_workers_route_from_s3_and_one_is_killed_midway(tmp_path):
 
         first = api.trigger("route_mail")
         wait_for(lambda: sum(bool(d.destination) for d in documents(mailroom)) > DOCUMENTS // 5, seconds=1200)
+        wait_for(lambda: is_amid_a_batch(tmp_path / "worker-1"), pause=0.05)
         cluster.airflow.stop("worker-1", patience=0)
         assert first.wait().state == "failed"
         assert counts(mailroom).routed > 0 and counts(mailroom).in_progress > 0

@@ -11,6 +11,7 @@ Boxes = NDArray[np.int32]
 INK = 0.8
 """Anything darker than this share of the paper's brightness."""
 MOST_MARKS = 40
+SPECK_PIXELS, TILE, SPECKS_IN_A_TILE = 12, 48, 12
 
 
 def glyphs(image: Grey) -> Boxes:
@@ -35,6 +36,22 @@ def marks(image: Grey) -> tuple[Box, ...]:
     return tuple(
         Box(*(2 * boxes[index]).tolist()) for index in sorted(kept, key=lambda i: margin[i])[:MOST_MARKS]
     )
+
+
+def without_speckles(image: Grey) -> Grey:
+    """Keep only solid ink where tinted paper scanned as speckles, which hide type and stall OCR."""
+    boxes, areas = _pieces(image)
+    specks = boxes[areas <= SPECK_PIXELS]
+    counts = np.zeros((image.shape[0] // TILE + 1, image.shape[1] // TILE + 1), np.float32)
+    np.add.at(counts, (specks[:, 1] // TILE, specks[:, 0] // TILE), 1)
+    speckled = cv2.blur(counts, (3, 3)) > SPECKS_IN_A_TILE
+    if not speckled.any():
+        return image
+    # Type clears the specks around it, so the gaps that it leaves belong to the patch.
+    patches = cv2.morphologyEx(speckled.view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    mask = patches.repeat(TILE, 0).repeat(TILE, 1)[: image.shape[0], : image.shape[1]]
+    solid = np.where(cv2.GaussianBlur(image, (5, 5), 0) < 70, 0, 255).astype(np.uint8)
+    return np.where(mask, cv2.erode(solid, np.ones((2, 2), np.uint8)), image).astype(np.uint8)
 
 
 def runs_sideways(image: Grey) -> bool:

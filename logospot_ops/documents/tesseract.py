@@ -9,7 +9,7 @@ from statistics import mean
 import cv2
 import numpy as np
 
-from logospot_ops.documents.glyphs import runs_sideways
+from logospot_ops.documents.glyphs import runs_sideways, without_speckles
 from logospot_ops.documents.limits import Limits
 from logospot_ops.documents.page import Box, Grey
 from logospot_ops.documents.page_text import SURE, Line, PageText, Word, around, lines_of
@@ -41,7 +41,7 @@ def check_languages(languages: Sequence[str], limits: Limits) -> None:
 def recognise(image: Grey, languages: Sequence[str], limits: Limits) -> PageText:
     """Read the likeliest turn first, and its opposite only if that reading is poor."""
     check_languages(languages, limits)
-    readings = []
+    image, readings = without_speckles(image), []
     for turn in (90, 270, 0) if runs_sideways(image) else (0, 180):
         text = _read(image, turn, languages, limits)
         readings.append(text)

@@ -1,6 +1,8 @@
 import io
 
+import numpy as np
 import pytest
+from PIL import Image
 from pydantic import TypeAdapter
 from pypdf import PdfReader, PdfWriter
 from reportlab.lib.pagesizes import A4
@@ -11,6 +13,7 @@ from logospot_ops.documents.page import Box
 from logospot_ops.documents.reading import read_pages
 from logospot_ops.documents.text import PageText, read_text
 from logospot_ops.errors import SetupError
+from tests.mailroom.deciding.typeset import BODY, typeset
 
 NAME = "Acme Tools Limited"
 LETTER = letters.letter(letterhead=[NAME], addressee=(), body=letters.BODY[:2])
@@ -61,6 +64,15 @@ def test_a_scan_is_read_whichever_way_up_it_lies(file, turn):
     text = read(file, letters.scanned(LETTER, skew=turn + 0.5, kind="TIFF", bitonal=True))
     assert (text.ocr, text.turn) == (True, turn)
     assert_the_name_is_placed(text, file)
+
+
+def test_a_letterhead_is_read_through_the_speckles_of_tinted_paper(file):
+    (page,) = letters.rendered(typeset((60, 30, "ACME TOOLS LIMITED", 24), BODY))
+    pixels = np.array(page)
+    head = pixels[: len(pixels) // 5]
+    head[np.random.default_rng(0).random(head.shape) < 0.25] = 0
+    Image.fromarray(pixels > 128).save(file, "TIFF", dpi=(200, 200))
+    assert any("ACME TOOLS LIMITED" in line.text for line in read_text(file, 1).lines)
 
 
 def test_a_stamp_over_a_scan_is_not_taken_for_its_text(file):

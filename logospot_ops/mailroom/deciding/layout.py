@@ -107,7 +107,7 @@ class Layout:
         postal = [other for other in block if says(other, words.POSTAL)]
         if self.depth(line) > LETTERHEAD and not postal and not says(line, words.LEGAL_FORM):
             return False
-        if all(map(self.is_centred, block)) and not self._is_flush_left(block):
+        if self._is_set_centred([other for other in block if other is line or is_legible(other)]):
             return True
         if self.is_large(line) and all(line.size >= LARGE * other.size for other in postal):
             return True
@@ -167,9 +167,14 @@ class Layout:
         near = [*stack[1:], *map(self._left_of, stack), self._next(stack[-1], -1, reach=2)]
         return [other for other in near if other and is_legible(other, letters=2)]
 
-    def _is_flush_left(self, block: list[Line]) -> bool:
+    def _is_set_centred(self, block: list[Line]) -> bool:
+        """On the page or, as on a shifted copy, on an axis of its own. Addressees are flush left."""
+        if len(block) == 1:
+            return self.is_centred(block[0])
         lefts = [line.box.x for line in block]
-        return len(block) > 1 and max(lefts) - min(lefts) < block[0].size
+        centres = [line.box.x + line.box.width / 2 for line in block]
+        ragged, off_axis = max(lefts) - min(lefts), max(centres) - min(centres)
+        return ragged > block[0].size and (4 * off_axis < ragged or all(map(self.is_centred, block)))
 
     def _left_of(self, line: Line) -> Line | None:
         near = (o for o in self.row(line) if 0 < line.box.x - o.box.x - o.box.width < 0.2 * self.text.width)

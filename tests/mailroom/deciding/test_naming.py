@@ -16,6 +16,10 @@ FROM_ACME = {
     "ordinary type": ("letterhead", [(140, 20, ACME), (22, 60, OURS)]),
     "on two lines": ("letterhead", [(22, 20, "Acme\nTools", 18), (140, 20, "4 Mill Road\nKelsby KB2 7AA")]),
     "centred under a crest": ("letterhead", [(80, 48, "The Acme Tools Company", 12)]),
+    "centred on a shifted copy": (
+        "letterhead",
+        [(30, 50, "Acme Tools Company Ltd"), (38.5, 55, "Kelsby KB2 7AA")],
+    ),
     "under a fax line": ("letterhead", [(10, 6, "03/04/2025 10:42 KELSBY BANK P.001", 8), (140, 25, ACME)]),
     "beside a title": (
         "letterhead",

@@ -64,7 +64,7 @@ services:
 
   s3:
     image: chrislusf/seaweedfs:4.18
-    # Only the S3 port checks keys, so the others stay inside the container.
+    # The master, volume and filer ports check no keys, so they stay inside the container.
     command: server -dir=/data -ip=127.0.0.1 -s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0 -volume.max=0 -master.volumeSizeLimitMB=1024
     environment:
       AWS_ACCESS_KEY_ID: ${S3_ACCESS_KEY}

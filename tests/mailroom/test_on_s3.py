@@ -53,7 +53,7 @@ class Bucket:
 
     def under(self, *folders):
         keys = (key for folder in folders for key in self.root.fs.find(f"{self.root.path}/{folder}"))
-        wanted = (key for key in keys if not key.endswith(".json"))
+        wanted = (key for key in keys if not key.endswith(".json") and self.root.fs.isfile(key))
         return {key.removeprefix(f"{self.root.path}/"): self.root.fs.cat_file(key) for key in wanted}
 
 

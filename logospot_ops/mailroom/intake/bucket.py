@@ -52,7 +52,9 @@ class BucketInbox:
         return [
             info
             for key, info in self._store.find(self._prefix, detail=True).items()
-            if not key.endswith("/") and not any(map(is_clutter, key.removeprefix(self._prefix).split("/")))
+            if info["type"] == "file"
+            and not key.endswith("/")
+            and not any(map(is_clutter, key.removeprefix(self._prefix).split("/")))
         ]
 
 

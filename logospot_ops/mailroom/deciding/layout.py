@@ -127,7 +127,11 @@ class Layout:
         """A bare address on the left of a page that has no other is as likely the addressee's."""
         block = self.block(line)
         postal = [other for other in block if other is not line and says(other, words.POSTAL)]
-        if not postal or line.size > BOLD * median(other.size for other in postal):
+        if (
+            not postal
+            or line.size > BOLD * median(other.size for other in postal)
+            or self._is_set_centred(block)
+        ):
             return False
         if line.box.x > self.text.width / 4 or any(says(other, words.IMPRINT) for other in block):
             return False

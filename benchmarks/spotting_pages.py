@@ -1,12 +1,14 @@
 """Real scans made harder: distorted, or with an icon printed on them."""
 
-import csv
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageFilter
+
+from logospot_ops.spotting.truth import read_truth
 
 PAPER_INCHES = 11
 ICON_INCHES = 2 / 2.54
@@ -19,8 +21,16 @@ def data_folder() -> Path:
 
 
 def labelled(folder: Path) -> list[tuple[Path, str | None]]:
-    with (folder / "truth.csv").open(newline="") as file:
-        return [(folder / row["file"], row["sender"] or None) for row in csv.DictReader(file)]
+    truth = read_truth(folder / "truth.csv", [home.name for home in (folder / "gallery").iterdir()])
+    return [(Path(file), sender) for file, sender in truth.items()]
+
+
+def merged_gallery(folder: Path, *homes: Iterable[Path]) -> Path:
+    """A gallery of links to these senders' folders."""
+    folder.mkdir()
+    for home in chain(*homes):
+        (folder / home.name).symlink_to(home)
+    return folder
 
 
 def distort(scan: Path, kind: str, folder: Path) -> Path:
@@ -28,11 +38,12 @@ def distort(scan: Path, kind: str, folder: Path) -> Path:
     with Image.open(scan) as image:
         page = image.convert("L")
     dpi = max(page.size) / PAPER_INCHES
-    if kind == "JPEG without dpi":
+    page = DISTORTIONS[kind](page)
+    if kind.endswith("without dpi"):
         page.save(path := folder / f"{scan.stem}.jpg", quality=60)
         return path
     resolution = (204, 98) if kind == "faxed at 204x98 dpi" else (dpi, dpi)
-    return _save_bitonal(DISTORTIONS[kind](page), folder / f"{scan.stem}.tif", resolution)
+    return _save_bitonal(page, folder / f"{scan.stem}.tif", resolution)
 
 
 def print_icon(icon: Path, scan: Path, folder: Path, seed: int) -> Path:
@@ -75,5 +86,6 @@ DISTORTIONS: dict[str, Callable[[Image.Image], Image.Image]] = {
     "skewed 4 degrees": lambda page: page.rotate(4, Image.Resampling.BILINEAR, expand=True, fillcolor=255),
     "shrunk to 70%": _shrunk,
     "faxed at 204x98 dpi": _faxed,
-    "JPEG without dpi": lambda page: page,
+    "as JPEG without dpi": lambda page: page,
+    "faxed, as JPEG without dpi": _faxed,
 }

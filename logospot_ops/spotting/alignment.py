@@ -21,7 +21,8 @@ class Pyramid:
         while min(self.levels[-1].shape) >= 16:
             height, width = self.levels[-1].shape
             even = self.levels[-1][: height // 2 * 2, : width // 2 * 2]
-            self.levels.append(cv2.resize(even, (width // 2, height // 2), interpolation=cv2.INTER_AREA))
+            half = cv2.resize(even, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
+            self.levels.append(np.asarray(half))
 
     def level_for(self, step: float) -> int:
         """The level to sample from at intervals of `step` pixels."""
@@ -44,19 +45,16 @@ class Frame:
         )
 
     def place(self, form: Grey) -> Grey:
-        return cv2.copyMakeBorder(
-            resized(form, self.side), *[self.margin] * 4, cv2.BORDER_CONSTANT, value=255
-        )
+        return np.pad(resized(form, self.side), self.margin, constant_values=255)
 
     def sample(self, page: Pyramid, level: int, matrix: NDArray[np.float64], beyond: Grey) -> Grey:
         """The page in this frame. Past its edges, `beyond` shows."""
         to_level = matrix @ self.to_form / 2**level
         to_level[:, 2] -= 0.5
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        size = beyond.shape[::-1]
-        return cv2.warpAffine(
-            page.levels[level], to_level, size, beyond.copy(), flags, cv2.BORDER_TRANSPARENT
-        )
+        patch = beyond.copy()
+        cv2.warpAffine(page.levels[level], to_level, patch.shape[::-1], patch, flags, cv2.BORDER_TRANSPARENT)
+        return patch
 
     def footprint(self, reach: int) -> Floats:
         """1 on the ink's convex hull and `reach` pixels around it, else 0."""
@@ -68,7 +66,8 @@ class Frame:
 
     def depth(self) -> Floats:
         """How far each pixel lies inside that hull."""
-        return cv2.distanceTransform(self.footprint(0).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        hull = self.footprint(0).astype(np.uint8)
+        return np.asarray(cv2.distanceTransform(hull, cv2.DIST_L2, cv2.DIST_MASK_PRECISE))
 
     def outline(self, filtered: Callable[[NDArray], Floats], mask: Floats) -> Floats:
         """Orthonormal rows that span what the hull looks like through a filter, solid or as a frame."""

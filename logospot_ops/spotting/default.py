@@ -60,7 +60,9 @@ class DefaultSpotter:
 
     def _search_unsquashed(self, page: Grey) -> list[Match]:
         across, down = FAX_SQUASH**-0.65, FAX_SQUASH**0.35
-        restored = np.asarray(cv2.resize(page, None, fx=across, fy=down, interpolation=cv2.INTER_LINEAR))
+        restored: Grey = np.asarray(
+            cv2.resize(page, None, fx=across, fy=down, interpolation=cv2.INTER_LINEAR)
+        )
         return [
             replace(match, box=match.box.scaled(1 / across, 1 / down)) for match in self._search(restored)
         ]

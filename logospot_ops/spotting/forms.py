@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logospot_ops.documents.page import Box, Grey
+from logospot_ops.spotting.logo_image import LEAST_CONTRAST
 
 SIDE = 128
 """A form has the area of a square of this side, whatever its shape."""
@@ -13,18 +14,20 @@ LIGHTEST_GROUND = 170
 
 
 def forms_of(crop: Grey) -> list[Grey]:
-    """The logo, dark on white and cut to its ink.
+    """The logo, dark on white and cut to its ink. A blank crop has no form.
 
     A crop with an even, dark rim is ambiguous, and has two forms: a dark tile, and a light mark that
     happens to stand on a dark ground.
     """
+    if np.ptp(crop) < LEAST_CONTRAST:
+        return []
     rim = np.concatenate([crop[0], crop[-1], crop[:, 0], crop[:, -1]])
     low, ground, high = np.percentile(rim, [10, 50, 90])
     paper = max(high, np.percentile(crop, 90))
     readings = [_levelled(crop, paper)]
     if high - low < 30 and ground < min(LIGHTEST_GROUND, crop.max() - 60):
         readings = [_levelled(crop, 255), _levelled(255 - crop, 255 - high)]
-    return [form for reading in readings if (form := _trimmed(reading)) is not None]
+    return [_trimmed(reading) for reading in readings]
 
 
 def prints_of(form: Grey) -> list[Grey]:
@@ -59,7 +62,7 @@ def _bitonal(image: NDArray, level: int) -> Grey:
 def _has_tones(form: Grey) -> bool:
     """Whether it has grey areas, rather than only soft edges."""
     grey = cv2.erode(((form > 40) & (form < INK)).view(np.uint8), np.ones((3, 3), np.uint8))
-    return np.count_nonzero(grey) > 0.05 * np.count_nonzero(form < INK)
+    return bool(np.count_nonzero(grey) > 0.05 * np.count_nonzero(form < INK))
 
 
 def _levelled(crop: Grey, paper: float) -> Grey:
@@ -67,13 +70,11 @@ def _levelled(crop: Grey, paper: float) -> Grey:
     return np.clip((crop - darkest) * (255 / max(paper - darkest, 1)), 0, 255).astype(np.uint8)
 
 
-def _trimmed(crop: Grey) -> Grey | None:
-    count, labels, stats, _ = cv2.connectedComponentsWithStats((crop < INK).view(np.uint8))
-    if count < 2:
-        return None
-    parts = stats[1:]
+def _trimmed(crop: Grey) -> Grey:
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((crop < INK).view(np.uint8))
+    parts = stats[1:].astype(np.int32)
     strays = _cut_by_the_crop(parts, *crop.shape)
-    crop = np.where(np.append(False, strays)[labels], 255, crop).astype(np.uint8)
+    crop = np.where(np.append(False, strays)[np.asarray(labels)], 255, crop).astype(np.uint8)
     # Specks are not erased, since a faint logo consists of them, but they do not widen the box.
     areas = np.where(strays, 0, parts[:, 4])
     by_size = np.argsort(areas)
@@ -87,7 +88,7 @@ def _cut_by_the_crop(parts: NDArray[np.int32], height: int, width: int) -> NDArr
     """Which parts are scraps of neighbouring text and rules. In a tight crop, none are."""
     x, y, across, down, area = parts.T
     edges = np.array([x == 0, y == 0, x + across == width, y + down == height])
-    cut = edges.any(axis=0)
+    cut = np.asarray(edges.any(axis=0))
     if cut.all():
         return ~cut
     body = ~cut & (area >= 0.1 * area[~cut].max())

@@ -3,7 +3,6 @@
 import hashlib
 import logging
 import zipfile
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -33,8 +32,8 @@ class LogoIndex:
     shapes: ShapeIndex
 
 
-def build_index(logos: Sequence[list[Grey]]) -> LogoIndex:
-    """From each logo's forms."""
+def build_index(gallery: Gallery) -> LogoIndex:
+    logos = [forms_of(decode_enrolled(logo).pixels) for logo in gallery.logos]
     forms = [form for logo in logos for form in logo]
     owners = np.repeat(np.arange(len(logos), dtype=np.int32), [len(logo) for logo in logos])
     return LogoIndex(forms, owners, index_keypoints(forms), index_shapes(forms))
@@ -43,25 +42,21 @@ def build_index(logos: Sequence[list[Grey]]) -> LogoIndex:
 def index_gallery(gallery: Gallery, folder: Path | None) -> LogoIndex:
     """Workers that arrive together wait for the first one's index. A cache that fails only costs time."""
     if folder is None:
-        return _build(gallery)
+        return build_index(gallery)
     path, index = folder / f"logos-{gallery.logos_digest[:32]}-{_code_digest()}.npz", None
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "logos.lock"):
             index = _load(path)
             if index is None:
-                index = _build(gallery)
+                index = build_index(gallery)
                 _save(index, path)
             path.touch()
             for stale in sorted(folder.glob("logos-*.npz"), key=lambda p: -p.stat().st_mtime)[KEPT_INDEXES:]:
                 stale.unlink()
     except OSError as error:
         log.warning("Cannot keep the gallery's index in %s: %s", folder, error.strerror)
-    return index or _build(gallery)
-
-
-def _build(gallery: Gallery) -> LogoIndex:
-    return build_index([forms_of(decode_enrolled(logo).pixels) for logo in gallery.logos])
+    return index or build_index(gallery)
 
 
 @cache
@@ -78,7 +73,7 @@ def _save(index: LogoIndex, path: Path) -> None:
         "logo_of_form": index.logo_of_form,
     }
     for name, part in (("keypoints", index.keypoints), ("shapes", index.shapes)):
-        columns = part._replace(search=faiss.serialize_index(part.search))
+        columns = [faiss.serialize_index(part.search), *part[1:]]
         arrays |= {f"{name}{number}": column for number, column in enumerate(columns)}
     np.savez(path, allow_pickle=False, **arrays)
 

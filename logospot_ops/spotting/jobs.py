@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from logospot_ops.documents.decoder import stop_decoder
+
 T = TypeVar("T")
 
 _work: Callable[[str], Any]
@@ -18,6 +20,7 @@ def map_files(work: Callable[[str], T], files: Sequence[str], jobs: int) -> Iter
     if jobs <= 1:
         yield from map(work, files)
     elif sys.platform == "linux" and not multiprocessing.current_process().daemon:
+        stop_decoder()  # Or every worker would inherit the pipes to it.
         # Forked workers share the index, and start without importing anything.
         with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _adopt, (work,)) as processes:
             yield from processes.map(_run, files)

@@ -23,7 +23,7 @@ NEIGHBOURS = 6
 MOST_SKEW = np.radians(28)
 SIDES = (18, 1200)
 
-Points = NDArray[np.complex64]
+Points = NDArray[np.inexact]
 
 
 class Keypoints(NamedTuple):
@@ -64,8 +64,8 @@ def find_keypoints(image: Grey, regions: Iterable[Box], zoom: float) -> Keypoint
         side = np.sqrt(part.size)
         shrink = min(1.0, np.sqrt(REGION_PIXELS) / side)
         places, arrows, descriptors = _root_sift(resized(part, side * shrink) if shrink < 1 else part)
-        places = (places / shrink + complex(region.x, region.y)) * zoom
-        found.append(Keypoints(places, arrows * zoom / shrink, descriptors))
+        corner = complex(region.x, region.y)
+        found.append(Keypoints((places / shrink + corner) * zoom, arrows * zoom / shrink, descriptors))
     return _joined(found)
 
 

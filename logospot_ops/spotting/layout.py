@@ -52,14 +52,15 @@ def dark_shapes(page: Grey) -> Boxes:
 
 def light_shapes(page: Grey) -> Boxes:
     """The same for light marks on a dark ground."""
-    dark = (page < 140).view(np.uint8)
-    solid = cv2.erode(dark, np.ones((5, 5), np.uint8))
-    ground = np.zeros_like(dark)
+    solid = cv2.erode((page < 140).view(np.uint8), np.ones((5, 5), np.uint8))
+    ground = np.zeros_like(page)
     for outline in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         if cv2.contourArea(outline) > 600:
             cv2.fillPoly(ground, [cv2.convexHull(outline)], 1)
-    light = ground & ~dark
-    return _distinct([_groups(light, gap) for gap in (1, 5, 15)] if light.any() else [])
+    if not ground.any():
+        return _distinct([])
+    light = ground & (page > np.median(page[solid > 0]) + 60)
+    return _distinct([_groups(light, gap) for gap in (1, 5, 15)])
 
 
 def _groups(ink: Grey, gap: int) -> Boxes:
@@ -72,7 +73,7 @@ def _groups(ink: Grey, gap: int) -> Boxes:
     return boxes[(short >= least) & (long >= 15) & (long <= 16 * short)]
 
 
-def _outlines(mask: Grey, least_height: int = 1) -> Boxes:
+def _outlines(mask: NDArray, least_height: int = 1) -> Boxes:
     """The box of each connected part. Tracing runs is several times as fast as labelling pixels."""
     outlines = cv2.findContoursLinkRuns(mask)[0]
     outer = [

@@ -1,5 +1,7 @@
 """Nearest neighbours among the descriptors of all logos, by faiss."""
 
+from typing import Any
+
 import faiss
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +15,11 @@ def build_search(descriptors: Floats, probes: int) -> faiss.Index:
     """Exact for few descriptors. Beyond that, a search grows with the square root of their number."""
     faiss.omp_set_num_threads(1)
     count, length = descriptors.shape
-    if count <= EXACT_UP_TO:
-        search = faiss.IndexFlatL2(length)
-    else:
-        search = faiss.index_factory(length, f"IVF{min(int(2 * count**0.5), count // 40)},SQ8")
-        search.cp.niter, search.cp.max_points_per_centroid, search.nprobe = 6, 60, probes
-        search.by_residual = False
+    lists = min(int(2 * count**0.5), count // 40)
+    search: Any = faiss.index_factory(length, "Flat" if count <= EXACT_UP_TO else f"IVF{lists},SQ8")
+    if not search.is_trained:
+        search.cp.niter, search.cp.max_points_per_centroid = 6, 60
+        search.nprobe, search.by_residual = probes, False
         search.train(descriptors)
     search.add(descriptors)
     return search

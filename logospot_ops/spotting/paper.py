@@ -20,6 +20,7 @@ from logospot_ops.spotting.threads import hold_libraries_to_one_thread
 THRESHOLD = 0.04
 THRESHOLD_WITHOUT_DBSCAN = 0.08
 SIDE_WITHOUT_DPI = 250
+INK = 200
 
 
 class Sift(NamedTuple):
@@ -42,8 +43,7 @@ class PaperSpotter:
         return self.categorize(self.describe(page)) if self._logos else []
 
     def describe(self, page: Grey) -> Sift:
-        kernel = np.ones((self.settings.cleanup,) * 2, np.uint8)
-        return _sift(np.asarray(cv2.morphologyEx(page, cv2.MORPH_CLOSE, kernel)))
+        return _sift(cleaned(page, self.settings.cleanup))
 
     def categorize(self, page: Sift) -> list[Match]:
         histogram = [match for logo, sift in self._logos if (match := self._count(page, logo, sift))]
@@ -61,6 +61,15 @@ class PaperSpotter:
         quarters = np.round((page.angles[on_page] - sift.angles[in_logo]) / 90).astype(int) % 4
         angle = 90.0 * int(np.bincount(quarters).argmax())
         return Match(logo.sender, logo.name, score, Box(*cv2.boundingRect(page.points[on_page])), angle)
+
+
+def cleaned(page: Grey, side: int) -> Grey:
+    """An opening by reconstruction: specks go, and thin strokes that join thicker ones stay."""
+    ink = (page < INK).view(np.uint8)
+    labels = np.asarray(cv2.connectedComponents(ink)[1], np.int32)
+    speck = np.ones(labels.max() + 1, bool)
+    speck[labels[cv2.erode(ink, np.ones((side, side), np.uint8)) > 0]] = speck[0] = False
+    return np.where(speck[labels], np.uint8(255), page)
 
 
 def ratio_test(

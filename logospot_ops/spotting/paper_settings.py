@@ -6,9 +6,9 @@ from logospot_ops.toml_files import Table
 
 
 class PaperSettings(Table):
-    cleanup: int = Field(2, ge=1, le=15)
-    """The side, in pixels, of the closing that removes specks; 1 leaves the page as it is."""
-    ratio: float = Field(0.6, gt=0, le=1)
+    cleanup: int = Field(default=2, ge=1, le=15)
+    """The side, in pixels, of the square that ink must hold not to be a speck; 1 leaves the page as it is."""
+    ratio: float = Field(default=0.6, gt=0, le=1)
     """A match is kept if its nearest neighbour is closer than this share of the second nearest."""
     dbscan: bool = True
     eps: PositiveFloat = 60

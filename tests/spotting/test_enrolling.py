@@ -1,0 +1,47 @@
+import pytest
+from PIL import Image, ImageDraw
+
+from logospot_ops.demo import logos
+from logospot_ops.errors import UnreadableDocument
+from logospot_ops.spotting.enrolling import LogoCheck, check_logo
+from logospot_ops.spotting.gallery import Gallery
+from tests.spotting.sheets import BANK, STRANGER, bitonal, encoded, enrolled, gallery_of, lettering, sheet
+
+
+def drawn(shape, *arguments, **options):
+    image = Image.new("L", (160, 160), 255)
+    getattr(ImageDraw.Draw(image), shape)(*arguments, **options)
+    return image
+
+
+PLAIN = {
+    "disc": drawn("ellipse", (20, 20, 140, 140), 0),
+    "ring": drawn("ellipse", (20, 20, 140, 140), outline=0, width=14),
+    "square": drawn("rectangle", (20, 20, 140, 140), 0),
+    "frame": drawn("rectangle", (10, 40, 150, 120), outline=0, width=5),
+    "bar": drawn("rectangle", (10, 70, 150, 90), 0),
+    "triangle": drawn("regular_polygon", (80, 80, 70), 3, fill=0),
+    **{letter: lettering(letter) for letter in "AHMS7"},
+    **{f"serif {letter}": lettering(letter, name=logos.SERIF_BOLD) for letter in "BKT"},
+}
+
+
+@pytest.mark.parametrize("shape", PLAIN)
+def test_simple_shapes_and_single_letters_are_plain(shape):
+    assert check_logo(Gallery({}, ()), "new", encoded(PLAIN[shape])).plain
+
+
+def test_a_logo_of_its_own_passes():
+    assert check_logo(gallery_of(enrolled()), "new", encoded(logos.logo(STRANGER))) == LogoCheck(False, ())
+
+
+def test_a_scan_of_another_senders_logo_collides():
+    gallery, crop = gallery_of(enrolled()), encoded(bitonal(sheet(logos.logo(BANK))).crop((40, 30, 390, 170)))
+    assert [found.sender for found in check_logo(gallery, "new", crop).collisions] == [BANK]
+    assert check_logo(gallery, BANK, crop).collisions == ()
+
+
+@pytest.mark.parametrize("data", [b"%PDF-1.7", encoded(Image.new("RGBA", (90, 90)))], ids=["pdf", "blank"])
+def test_what_is_no_logo_is_refused(data):
+    with pytest.raises(UnreadableDocument):
+        check_logo(Gallery({}, ()), "new", data)

@@ -22,6 +22,7 @@ REGION_PIXELS = 40_000
 NEIGHBOURS = 6
 MOST_SKEW = np.radians(28)
 SIDES = (18, 1200)
+ALWAYS_PROPOSED, LEAST_DENSITY = 4, 1.8
 
 Points = NDArray[np.inexact]
 
@@ -94,7 +95,7 @@ def propose_by_keypoints(index: KeypointIndex, page: Keypoints, most: int) -> li
 
     poses: list[Pose] = []
     for _ in range(most):
-        if not density.any():
+        if density.max(initial=0) <= (LEAST_DENSITY if len(poses) >= ALWAYS_PROPOSED else 0):
             break
         seed = density.argmax()
         cluster = other[one == seed]

@@ -24,7 +24,7 @@ FREQUENCIES = 8
 LOGO_SIDE = 64
 MOST_PARTS = 5
 NEIGHBOURS = 6
-FARTHEST = 1.2
+FARTHEST = 1.02
 SKEW = 3.5
 
 _COSINES = np.cos(np.pi / GRID * np.outer(np.arange(FREQUENCIES), np.arange(GRID) + 0.5))

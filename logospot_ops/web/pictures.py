@@ -5,7 +5,6 @@ from io import BytesIO
 from typing import Annotated
 
 import numpy as np
-from fastapi import UploadFile
 from PIL import Image, ImageOps
 from pydantic import BaseModel, Field
 
@@ -49,10 +48,6 @@ def cut_out(visit: Visit, document_id: str, number: int, box: Box) -> bytes:
     if not crop.size:
         raise LogospotError("The box is empty or off the page. Drag a box around the logo.")
     return png(crop)
-
-
-def uploaded_logo(file: UploadFile) -> bytes:
-    return png(decode_logo(file.file.read()).pixels)
 
 
 def thumbnail(page: bytes) -> bytes:

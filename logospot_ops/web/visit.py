@@ -13,7 +13,7 @@ from fastapi import Depends, Request, Response
 from sqlalchemy import ColumnElement, Executable, func, select
 
 from logospot_ops.mailroom.ledger.changes import WAITS_FOR_REVIEW
-from logospot_ops.mailroom.ledger.tables import Document, PageRow
+from logospot_ops.mailroom.ledger.tables import Document, PageRow, State
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.web.access import Visitor
 from logospot_ops.web.problems import Missing
@@ -22,6 +22,9 @@ from logospot_ops.web.rendering import address, render
 NOTICE_COOKIE = "logospot_notice"
 ZONE_COOKIE = "logospot_zone"
 """Set by the script to the time zone that Airflow's own pages show."""
+
+UNDECIDED = Document.state.in_([State.RECEIVED, State.RASTERIZED, State.NEEDS_TEXT])
+"""Includes the waiting mail while a run looks at it again."""
 
 HEAVY_WORK = Lock()
 """Held while matching logos. Running tasks need the API server too, so that gets one core at most."""

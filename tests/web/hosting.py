@@ -94,6 +94,7 @@ def _add_users(admin):
 @contextmanager
 def chromium():
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    quiet.append(f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {HOST}")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
         yield browser

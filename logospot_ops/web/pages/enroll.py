@@ -10,7 +10,7 @@ from sqlalchemy import select
 from logospot_ops.mailroom import enrollment
 from logospot_ops.mailroom.ledger.tables import PageRow
 from logospot_ops.spotting.gallery import Sender
-from logospot_ops.web.pictures import Region, cut_out, inline, uploaded_logo
+from logospot_ops.web.pictures import Region, cut_out, inline
 from logospot_ops.web.senders import read_senders, sender_keys
 from logospot_ops.web.visit import HEAVY_WORK, ThisVisit, Visit
 
@@ -24,7 +24,7 @@ class Naming(BaseModel):
     phrase: str = ""
     ignore: bool = False
     accept: str = ""
-    """The digest of the warnings that the clerk has seen."""
+    """Stands for the enrollment whose warnings the clerk has seen. Any change to it is checked anew."""
 
 
 class FromPage(Naming, Region):
@@ -56,31 +56,32 @@ def enroll_box(
 
 @router.post("/gallery")
 def enroll_file(visit: ThisVisit, form: Annotated[FromFile, Form()]) -> Response:
-    return _enroll(visit, uploaded_logo(form.logo), form)
+    return _enroll(visit, form.logo.file.read(), form)
 
 
 def _enroll(visit: Visit, logo: bytes, naming: Naming) -> Response:
-    from logospot_ops.spotting.enrolling import check_logo  # Loads OpenCV.
-
     mailroom, name = visit.mailroom, " ".join(naming.sender.split())
     key = enrollment.sender_key(mailroom, name)
     known = mailroom.gallery.senders.get(key)
     details = _with_naming(known or Sender(name=name if name != key else None), naming)
-    with HEAVY_WORK:
-        check = check_logo(mailroom.gallery, key, logo)
-    cautions = _cautions(known, details, details.name or key, check.plain)
-    rivals = [collision.sender for collision in check.collisions]
-    digest = hashlib.sha256(repr((key, cautions, rivals)).encode() + logo).hexdigest()
-    if (cautions or rivals) and naming.accept != digest:
-        return visit.show(
-            "cautions.html",
-            409,
-            logo=inline(logo),
-            cautions=cautions,
-            collisions=check.collisions,
-            senders=read_senders(mailroom, rivals),
-            digest=digest,
-        )
+    facts = (key, known, details, mailroom.gallery.logos_digest)
+    digest = hashlib.sha256(repr(facts).encode() + logo).hexdigest()
+    if naming.accept != digest:
+        from logospot_ops.spotting.enrolling import check_logo  # Loads OpenCV.
+
+        with HEAVY_WORK:
+            check = check_logo(mailroom.gallery, key, logo)
+        cautions = _cautions(known, details, details.name or key, check.plain)
+        if cautions or check.collisions:
+            return visit.show(
+                "cautions.html",
+                409,
+                logo=inline(logo),
+                cautions=cautions,
+                collisions=check.collisions,
+                senders=read_senders(mailroom, (collision.sender for collision in check.collisions)),
+                digest=digest,
+            )
     if details != known:
         enrollment.save_sender(mailroom, key, details, visit.visitor.name)
     enrollment.add_logo(mailroom, key, logo, visit.visitor.name)

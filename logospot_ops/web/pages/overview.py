@@ -78,7 +78,7 @@ def _tally(visit: Visit, days: list[date]) -> Tally:
             bounds = {"start": visit.midnight(day), "end": visit.midnight(day + timedelta(1))}
             for destination, decided_by, state, outcome, number, corrected in session.execute(query, bounds):
                 if state != State.UNPACKED:
-                    places[destination if state == State.DONE else IN_PROGRESS] += number
+                    places[str(destination) if state == State.DONE else IN_PROGRESS] += number
                 if state == State.DONE and outcome == Outcome.ROUTED:
                     tally.routed_by["person" if decided_by == "hand" else decided_by or "rule"] += number
                     tally.corrected += corrected

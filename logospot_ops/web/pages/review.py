@@ -12,7 +12,7 @@ from logospot_ops.mailroom.ledger.tables import Document, Outcome, PageRow, Stat
 from logospot_ops.mailroom.review import Conflict, send_to, try_again
 from logospot_ops.web.rendering import counted
 from logospot_ops.web.senders import read_senders
-from logospot_ops.web.visit import Paging, ThisVisit
+from logospot_ops.web.visit import UNDECIDED, Paging, ThisVisit
 
 router = APIRouter()
 
@@ -45,6 +45,7 @@ def review(visit: ThisVisit, page: int = 1) -> Response:
         paging=paging,
         senders=read_senders(visit.mailroom, (document.sender or document.guess for document in documents)),
         undelivered=visit.count(Document.state == State.DECIDED),
+        undecided=visit.count(UNDECIDED),
     )
 
 

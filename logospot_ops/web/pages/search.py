@@ -63,6 +63,7 @@ def _search(visit: Visit, logo: bytes, options: Options) -> Response:
     return visit.show(
         "search.html",
         options=options,
+        box_query=visit.request.url.query,
         logo=inline(logo),
         hits=shown,
         more=len(hits) > len(shown),

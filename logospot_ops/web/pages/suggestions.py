@@ -5,15 +5,15 @@ from functools import cache
 from threading import Lock
 
 from fastapi import APIRouter, Response
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from logospot_ops.mailroom.ledger.changes import WAITS_FOR_REVIEW
-from logospot_ops.mailroom.ledger.tables import Document, State
+from logospot_ops.mailroom.ledger.tables import Document, Event
 from logospot_ops.mailroom.library.hits import Suggestion
 from logospot_ops.mailroom.library.keeping import pages_owed
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.web.senders import sender_keys
-from logospot_ops.web.visit import Paging, ThisVisit
+from logospot_ops.web.visit import UNDECIDED, Paging, ThisVisit
 
 router = APIRouter()
 
@@ -48,7 +48,9 @@ class Grouper:
 def suggestions(visit: ThisVisit, page: int = 1) -> Response:
     mailroom = visit.mailroom
     waiting, owed = set(visit.values(select(Document.id).where(WAITS_FOR_REVIEW))), pages_owed(mailroom)
-    groups, fresh = _grouper(mailroom.location).latest(mailroom, (waiting, owed)) if waiting else ([], True)
+    gallery_change = visit.values(select(func.max(Event.id)).where(Event.document_id.is_(None)))
+    queue = (waiting, owed, gallery_change)
+    groups, fresh = _grouper(mailroom.location).latest(mailroom, queue) if waiting else ([], True)
     groups = [group for group in groups if group.logo.document_id in waiting]
     paging = Paging(len(groups), PAGE_SIZE, page)
     return visit.show(
@@ -57,7 +59,7 @@ def suggestions(visit: ThisVisit, page: int = 1) -> Response:
         paging=paging,
         fresh=fresh,
         owed=owed,
-        busy=visit.count(Document.state.in_([State.RECEIVED, State.RASTERIZED, State.NEEDS_TEXT])),
+        undecided=visit.count(UNDECIDED),
         keys=sender_keys(mailroom),
     )
 

@@ -19,7 +19,7 @@ addEventListener("load", () => {
 });
 
 // Forms are sent from here, so that a refusal shows beside what was typed and none of it is lost.
-// data-then: go where the answer leads (the default), "reload", "tell" in the form's place, or "show" the answer.
+// data-then: go where the answer leads (the default), "reload", "tell" in the form's place, or "show" its results.
 addEventListener("submit", async (event) => {
   const form = event.target;
   if (form.method !== "post") return;
@@ -38,14 +38,14 @@ addEventListener("submit", async (event) => {
     if (response.ok && form.dataset.then === "reload") return location.reload();
     const answer = new DOMParser().parseFromString(await response.text(), "text/html");
     if (!response.ok) refuse(form, answer.querySelector("[data-problem]") ?? `The server answered ${response.status}.`);
-    else if (form.dataset.then === "show") document.querySelector("main").replaceWith(answer.querySelector("main"));
+    else if (form.dataset.then === "show") document.getElementById("results").replaceWith(answer.getElementById("results"));
     else tell(form);
   } catch {
     refuse(form, "Airflow did not answer. Reload the page to see whether it was done.");
   }
   root.ariaBusy = null;
 });
-addEventListener("pageshow", () => (root.ariaBusy = null));
+addEventListener("pageshow", (event) => event.persisted && (root.ariaBusy = null)); // After Back.
 
 function note(kind, role, content) {
   const element = Object.assign(document.createElement("div"), { className: `note answer ${kind}`, role, tabIndex: -1 });

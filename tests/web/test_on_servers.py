@@ -1,0 +1,48 @@
+"""The pages of a mailroom on S3, with its ledger in PostgreSQL."""
+
+import pytest
+
+from logospot_ops.demo.letters import letter_from
+from logospot_ops.demo.logos import UNKNOWN_SENDER
+from logospot_ops.mailroom.library.keeping import update_library
+from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.mailroom.storage.locations import locate
+from tests import servers
+from tests.pipeline import route
+from tests.web.hosting import LOGO_BOX, clerk_of, logo_file, named, words
+
+pytestmark = pytest.mark.full
+
+LOCATION = "s3://mail_s3@post/room"
+SETTINGS = 'departments = ["accounts"]\nsettle_seconds = 0\n[storage]\nledger_conn_id = "mail_ledger"\n'
+
+
+def test_every_page_works_from_an_empty_gallery_on():
+    with servers.s3() as s3_port, servers.postgres("ledger") as postgres_port:
+        connections = servers.connections(s3_port, postgres_port)
+        root, clerk = locate(LOCATION, connections), clerk_of(LOCATION, connections)
+        root.fs.mkdir("post")
+        (root / "mailroom.toml").write_text(SETTINGS)
+        assert "No senders yet" in words(clerk.get("/gallery"))
+
+        letter = letter_from(UNKNOWN_SENDER)
+        (root / "inbox/Order.pdf").write_bytes(letter)
+        assert route(Mailroom(LOCATION, connections)) == {"review": ["Order.pdf"]}
+        update_library(Mailroom(LOCATION, connections))
+        document_id = named(Mailroom(LOCATION, connections), "Order.pdf").id
+        assert "Order.pdf" in words(clerk.get("/review"))
+        naming = {"sender": "Wrenwick", "department": "accounts"}
+        clerk.post(f"/documents/{document_id}/pages/1/box", data=LOGO_BOX | naming).raise_for_status()
+        assert route(Mailroom(LOCATION, connections)) == {"accounts": ["Order.pdf"]}
+
+        logo = Mailroom(LOCATION, connections).gallery.logos[0].name
+        values = {"document_id": document_id, "number": 1, "key": "wrenwick", "name": logo}
+        for found in clerk.app.routes:
+            if "GET" in found.methods and "static" not in found.path:
+                clerk.get(found.path.format(**values), params=LOGO_BOX).raise_for_status()
+        assert "By logo 100%" in words(clerk.get("/"))
+        assert f"{logo} · 1 hit" in words(clerk.get("/senders/wrenwick"))
+        assert "Order.pdf" in words(clerk.get("/documents?name=order&sender=wren&since=2020-01-01"))
+        assert "Order.pdf" in words(clerk.post("/search", files=logo_file(UNKNOWN_SENDER)))
+        assert clerk.get(f"/documents/{document_id}/download").content == letter
+        assert "No senders yet" in words(clerk.post("/senders/wrenwick/remove"))

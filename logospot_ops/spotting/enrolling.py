@@ -1,18 +1,23 @@
 """Will a crop serve as a logo? Asked before it enters the gallery."""
 
+import heapq
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from logospot_ops.documents.page import Grey
 from logospot_ops.spotting.forms import forms_of
-from logospot_ops.spotting.gallery import Gallery
+from logospot_ops.spotting.gallery import Gallery, Logo
 from logospot_ops.spotting.logo_image import decode_enrolled, decode_logo
 from logospot_ops.spotting.plainness import is_plain
+from logospot_ops.spotting.pose import Floats
 from logospot_ops.spotting.query import LogoQuery
+from logospot_ops.spotting.shapes import describe_whole
 from logospot_ops.spotting.verdict import NEAR_TIE
 
+MOST_COMPARED = 20
 WORTH_A_SECOND_LOOK = 0.3
 
 
@@ -33,15 +38,32 @@ def check_logo(gallery: Gallery, sender: str, data: bytes) -> LogoCheck:
     """Raises UnreadableDocument if `data` is not an image, or is blank."""
     new = LogoQuery(decode_logo(data).pixels)
     scores: dict[str, float] = {}
-    for logo in gallery.logos:
-        if logo.sender != sender:
-            pixels = decode_enrolled(logo).pixels
-            score = _score(new, forms_of(pixels))
-            if score > WORTH_A_SECOND_LOOK:  # An intricate logo forgives more than a bold one.
-                score = max(score, _score(LogoQuery(pixels), new.forms))
-            scores[logo.sender] = max(score, scores.get(logo.sender, 0))
+    for logo in _most_alike(new.forms, [logo for logo in gallery.logos if logo.sender != sender]):
+        other = LogoQuery(decode_enrolled(logo).pixels)
+        score = _score(new, other.forms)
+        if score > WORTH_A_SECOND_LOOK:  # An intricate logo forgives more than a bold one.
+            score = max(score, _score(other, new.forms))
+        scores[logo.sender] = max(score, scores.get(logo.sender, 0))
     close = [Collision(*pair) for pair in scores.items() if pair[1] >= NEAR_TIE * new.threshold]
     return LogoCheck(all(map(is_plain, new.forms)), tuple(sorted(close, key=lambda found: -found.score)))
+
+
+def _most_alike(forms: list[Grey], logos: list[Logo]) -> list[Logo]:
+    """By their thumbnails, whichever way up, and in the negative too."""
+    if len(logos) <= MOST_COMPARED:
+        return logos
+    turns = np.array([describe_whole(np.rot90(form, quarter)) for form in forms for quarter in range(4)])
+
+    def likeness(logo: Logo) -> float:
+        other = _thumbnails(logo)
+        return float((np.abs(turns[:, 1:] @ other[:, 1:].T) - (turns[:, :1] - other[:, 0]) ** 2).max())
+
+    return heapq.nlargest(MOST_COMPARED, logos, key=likeness)
+
+
+@lru_cache(4096)
+def _thumbnails(logo: Logo) -> Floats:
+    return np.array([describe_whole(form) for form in forms_of(decode_enrolled(logo).pixels)])
 
 
 def _score(query: LogoQuery, forms: list[Grey]) -> float:

@@ -24,10 +24,7 @@ def graphic_regions(page: Grey) -> list[Box]:
     text = min(float(np.median(letters)), 8) if len(letters) > 20 else 5
     weight = np.clip((thickness / text - 1.4) * 255, 0, 255).astype(np.uint8)
     weight[0] = 0
-    graphics = cv2.resize(weight.take(labels), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    corners = cv2.resize(
-        cv2.cornerMinEigenVal(graphics, 3), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA
-    )
+    corners = _halved(cv2.cornerMinEigenVal(_halved(weight.take(labels)), 3))
     interest = cv2.GaussianBlur(np.sqrt(np.maximum(corners, 0)), (0, 0), 2)
     interest -= 0.7 * cv2.blur(interest, (45, 45))  # A logo stands out, which a grainy ground does not.
     floor = max(0.02, float(np.quantile(interest, max(1 - 0.5 * BUDGET / page.size, 0))))
@@ -61,6 +58,10 @@ def light_shapes(page: Grey) -> Boxes:
         return _distinct([])
     light = ground & (page > np.median(page[solid > 0]) + 60)
     return _distinct([_groups(light, gap) for gap in (1, 5, 15)])
+
+
+def _halved(image: NDArray) -> NDArray:
+    return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
 def _groups(ink: Grey, gap: int) -> Boxes:

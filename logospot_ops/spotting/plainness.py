@@ -11,7 +11,7 @@ from PIL import ImageFont
 from logospot_ops.documents.page import Grey
 from logospot_ops.spotting.alignment import Frame, band_pass
 from logospot_ops.spotting.pose import Floats
-from logospot_ops.spotting.shapes import describe_shapes
+from logospot_ops.spotting.shapes import describe_whole
 
 LEAST_OWN_DETAIL = 0.13
 LETTER_LIKE, A_CHARACTER = 0.8, 0.9
@@ -51,7 +51,7 @@ def _own_detail(form: Grey) -> float:
 
 def likeness_to_a_character(form: Grey) -> float:
     """Up to 1, whichever way up."""
-    turns = np.array([_thumbnail(np.ascontiguousarray(np.rot90(form, quarter))) for quarter in range(4)])
+    turns = np.array([describe_whole(np.rot90(form, quarter)) for quarter in range(4)])
     characters = _characters()
     aspects = np.maximum(np.abs(turns[:, :1] - characters[:, 0]) - 0.15, 0)
     return float((turns[:, 1:] @ characters[:, 1:].T - aspects**2).max())
@@ -69,9 +69,5 @@ def _characters() -> Floats:
         for character in CHARACTERS + (SIGNS if name == FONTS[0] else ""):
             mask = font.getmask(character)
             mask = mask.crop(mask.getbbox())
-            thumbnails.append(_thumbnail(255 - np.array(mask, np.uint8).reshape(mask.size[::-1])))
+            thumbnails.append(describe_whole(255 - np.array(mask, np.uint8).reshape(mask.size[::-1])))
     return np.array(thumbnails)
-
-
-def _thumbnail(image: Grey) -> Floats:
-    return describe_shapes(image, np.array([[0, 0, *image.shape[::-1]]]))[0]

@@ -46,9 +46,9 @@ def index_shapes(forms: Sequence[Grey]) -> ShapeIndex:
         small, *others = (resized(image, LOGO_SIDE) for image in prints_of(form))
         views = [(small, _parts(small), 0.0), *((image, _whole(image), 0.0) for image in others)]
         if max(form.shape) > 1.5 * min(form.shape):  # Skew changes the box of a long logo too much.
-            views += [
-                (image, _whole(image), skew) for skew in (-SKEW, SKEW) for image in [_skewed(small, skew)]
-            ]
+            for skew in -SKEW, SKEW:
+                skewed = _skewed(small, skew)
+                views.append((skewed, _whole(skewed), skew))
         for image, boxes, skew in views:
             for quarter in range(4):
                 turned = np.ascontiguousarray(np.rot90(image, -quarter))
@@ -78,6 +78,10 @@ def describe_shapes(image: Grey, boxes: Boxes) -> Floats:
     spectra /= np.linalg.norm(spectra, axis=1, keepdims=True) + 1
     spectra[:, 0] = 0.7 * np.log(boxes[:, 2] / boxes[:, 3])
     return spectra.astype(np.float32)
+
+
+def describe_whole(image: Grey) -> Floats:
+    return describe_shapes(np.ascontiguousarray(image), _whole(image))[0]
 
 
 def propose_by_shapes(

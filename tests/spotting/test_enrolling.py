@@ -3,6 +3,7 @@ from PIL import Image, ImageDraw
 
 from logospot_ops.demo import logos
 from logospot_ops.errors import UnreadableDocument
+from logospot_ops.spotting import enrolling
 from logospot_ops.spotting.enrolling import LogoCheck, check_logo
 from logospot_ops.spotting.gallery import Gallery
 from tests.spotting.sheets import BANK, STRANGER, bitonal, encoded, enrolled, gallery_of, lettering, sheet
@@ -35,7 +36,9 @@ def test_a_logo_of_its_own_passes():
     assert check_logo(gallery_of(enrolled()), "new", encoded(logos.logo(STRANGER))) == LogoCheck(False, ())
 
 
-def test_a_scan_of_another_senders_logo_collides():
+@pytest.mark.parametrize("shortlist", [1, 20])
+def test_a_scan_of_another_senders_logo_collides(monkeypatch, shortlist):
+    monkeypatch.setattr(enrolling, "MOST_COMPARED", shortlist)
     gallery, crop = gallery_of(enrolled()), encoded(bitonal(sheet(logos.logo(BANK))).crop((40, 30, 390, 170)))
     assert [found.sender for found in check_logo(gallery, "new", crop).collisions] == [BANK]
     assert check_logo(gallery, BANK, crop).collisions == ()

@@ -1,10 +1,7 @@
-"""Search and suggestions on real mail, beside Veershetty's tables.
+"""Search and suggestions on real mail, beside Veershetty's tables."""
 
-python -m benchmarks.retrieval [PLOT.png]
-"""
-
-import sys
 import tempfile
+from argparse import ArgumentParser
 from pathlib import Path
 
 import numpy as np
@@ -28,22 +25,22 @@ RECALLS = np.linspace(0.01, 1, 100)
 
 
 def main() -> None:
-    for name in "tobacco", "modern":
-        files = sorted((data_folder() / name / "mail").iterdir())
-        labels = figures.Labels(data_folder() / name, files)
-        with tempfile.TemporaryDirectory() as folder:
-            mailroom = figures.filled_mailroom(Path(folder, "mailroom"), files)
-            print(f"\n{name}: {len(files)} files, {len(labels.queries())} queries")
-            curves = compare_variants(mailroom, labels)
-            if name == "tobacco":
-                print(
-                    "Boxes found: {:.1%} by segmentation, {:.1%} as shapes".format(
-                        *figures.boxes_found(mailroom, labels)
-                    )
-                )
-                if sys.argv[1:]:
-                    plot(curves, Path(sys.argv[1]))
-            print(figures.enroll_suggestions(mailroom, suggest(mailroom), labels), flush=True)
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("name", nargs="?", default="tobacco", choices=["tobacco", "modern"])
+    parser.add_argument("--plot", type=Path, help="where to save the precision-recall curves")
+    options = parser.parse_args()
+    files = sorted((data_folder() / options.name / "mail").iterdir())
+    labels = figures.Labels(data_folder() / options.name, files)
+    print(f"{len(files)} files, {len(labels.queries())} queries")
+    with tempfile.TemporaryDirectory() as folder:
+        mailroom = figures.filled_mailroom(Path(folder), files)
+        curves = compare_variants(mailroom, labels)
+        if options.plot:
+            plot(curves, options.plot)
+        if options.name == "tobacco":
+            segmented, shaped = figures.boxes_found(mailroom, labels)
+            print(f"Boxes found: {segmented:.1%} by segmentation, {shaped:.1%} as shapes")
+        print(figures.enroll_suggestions(mailroom, suggest(mailroom), labels))
 
 
 def compare_variants(mailroom: Mailroom, labels: figures.Labels) -> dict[Variant, np.ndarray]:
@@ -77,18 +74,16 @@ def interpolated(precisions: np.ndarray) -> np.ndarray:
 
 
 def plot(curves: dict[Variant, np.ndarray], path: Path) -> None:
-    figure = Figure(figsize=(7, 4.5), layout="constrained")
+    figure = Figure(figsize=(8, 4.5), layout="constrained")
     axes = figure.subplots()
     for (variant, curve), style in zip(curves.items(), ("-", "--", "-.", ":"), strict=True):
         (line,) = axes.plot(RECALLS, curve, style, label=variant)
         if variant in PAPER:
             precision, recall, _ = np.divide(PAPER[variant], 100)
-            axes.plot(
-                recall, precision, "o", color=line.get_color(), label=f"{variant}, as the paper reports"
-            )
-    axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02), title="Search on Tobacco-800")
+            axes.plot(recall, precision, "o", color=line.get_color(), label=f"{variant} (paper)")
+    axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02), title="Mean over the queries")
     axes.grid(alpha=0.25)
-    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    figure.legend(loc="outside right upper", frameon=False)
     figure.savefig(path, dpi=110)
 
 

@@ -7,6 +7,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -25,70 +26,58 @@ from logospot_ops.mailroom.mailroom import Mailroom
 from tests.pipeline import documents, make_mailroom, route
 
 SAMPLE = 400
-SAMPLE_WITH_OCR = 30
 
 
 def main() -> None:
     tobacco = data_folder() / "tobacco"
     files = sorted((tobacco / "mail").iterdir())[::2][:SAMPLE]
+    gallery = sorted(tobacco.glob("gallery/*/*"))
+    logos = [file for file in gallery if file.suffix == ".png"]
     with tempfile.TemporaryDirectory() as folder:
-        keep(Path(folder, "warm-up"), files[:2], tobacco / "gallery")
-        _, routing, keeping = keep(
-            Path(folder, "enrolled"), files[:: SAMPLE // SAMPLE_WITH_OCR], tobacco / "gallery"
-        )
-        report_keeping("the tobacco gallery", routing, keeping)
-        mailroom, routing, keeping = keep(Path(folder, "empty"), files)
-        report_keeping("an empty gallery, so no spotting and no OCR", routing, keeping)
+        fill(Path(folder, "warm-up"), files[:2], logos)
+        print(f"The tobacco gallery: {fill(Path(folder, 'phrases'), files[::20], gallery)}")
+        print(f"Its logos without phrases: {fill(Path(folder, 'logos'), files[::4], logos)}")
+        print(f"An empty gallery: {fill(Path(folder, 'empty'), files, [])}")
 
+        mailroom = Mailroom(Path(folder, "empty"))
         originals, small = documents(mailroom), time_suggestions(mailroom, SAMPLE)
         repeat(mailroom, originals, range(1, 10))
-        print(
-            f"Ten times the queue costs {time_suggestions(mailroom, 10 * SAMPLE) / small:.1f} times as much"
-        )
-        repeat(mailroom, originals[:10], range(10, 11))
+        large = time_suggestions(mailroom, 10 * SAMPLE)
+        print(f"Ten times the queue costs {large / small:.1f} times as much")
+        repeat(mailroom, originals[:10], range(25, 26))
         print(f"After 10 more documents: {seconds(lambda: suggest(mailroom)):.2f} s")
         print(f"With nothing new: {seconds(lambda: suggest(mailroom)):.2f} s")
 
-        repeat(mailroom, originals, range(11, 26))
-        print(f"Loading what is new: {seconds(lambda: load(mailroom)):.2f} s")
-        pages = len(load(mailroom).keys)
-        size = (mailroom.local_state / "ledger.sqlite").stat().st_size
-        print(f"The ledger with its library: {size / pages / 1000:.0f} kB a page")
-        queries = Labels(tobacco, files).queries()
-        times = [seconds(lambda query=query: search(mailroom, query.logo)) for query in queries]
-        most = max(25 * len(query.relevant) for query in queries)
-        print(
-            f"A query over {pages} pages: median {median(times):.2f} s, slowest {max(times):.2f} s (up to {most} hits)"
-        )
+        repeat(mailroom, originals, range(10, 25))
+        pages, size = len(load(mailroom).keys), (mailroom.local_state / "ledger.sqlite").stat().st_size
+        print(f"The ledger with a library of {pages} pages: {size / pages / 1000:.0f} kB a page")
+        queries = [query.logo for query in Labels(tobacco, files).queries()]
+        times = [seconds(partial(search, mailroom, logo)) for logo in queries]
+        hits = len(search(mailroom, queries[times.index(max(times))]))
+        print(f"A query: median {median(times):.2f} s, slowest {max(times):.2f} s with {hits} hits")
 
 
 def seconds(work: Callable[[], object]) -> float:
     before = sum(os.times()[:4])
     work()
-    stop_decoder()
+    stop_decoder()  # A child's time counts once it has ended.
     return sum(os.times()[:4]) - before
 
 
-def keep(root: Path, files: list[Path], gallery: Path | None = None) -> tuple[Mailroom, float, float]:
-    """The mailroom, and the seconds a page that routing and then the library took."""
+def fill(root: Path, files: list[Path], gallery: list[Path]) -> str:
+    """Route the files and keep their library, and say what each took."""
     make_mailroom(root, senders={})
-    if gallery:
-        shutil.copytree(gallery, root / "gallery", dirs_exist_ok=True, copy_function=shutil.copyfile)
+    for file in gallery:
+        (root / "gallery" / file.parent.name).mkdir(exist_ok=True)
+        shutil.copy(file, root / "gallery" / file.parent.name)
     for file in files:
         shutil.copy(file, root / "inbox")
     mailroom = Mailroom(root)
-    assert mailroom.spotter  # Its index is built once, and is no part of a page's time.
-    return (
-        mailroom,
-        seconds(lambda: route(mailroom)) / len(files),
-        seconds(lambda: update_library(mailroom)) / len(files),
+    mailroom.spotter  # noqa: B018 - its index is built once, and is no part of a page's time
+    routing, keeping = (
+        1000 * seconds(partial(step, mailroom)) / len(files) for step in (route, update_library)
     )
-
-
-def report_keeping(gallery: str, routing: float, keeping: float) -> None:
-    print(
-        f"With {gallery}: {1000 * routing:.0f} ms a page, and {1000 * keeping:.0f} ms or {keeping / routing:.0%} more for the library"
-    )
+    return f"{routing:.0f} ms a page, and the library adds {keeping:.0f} ms or {keeping / routing:.0%}"
 
 
 def time_suggestions(mailroom: Mailroom, queue: int) -> float:

@@ -1,4 +1,4 @@
-"""The figures of search and suggestions on labelled mail, for the benchmarks and the tests that guard them."""
+"""How well search and suggestions do on labelled mail. The tests that guard the figures use this too."""
 
 import csv
 import shutil
@@ -114,7 +114,7 @@ def precisions(hits: Sequence[Hit], relevant: set[str]) -> np.ndarray:
 
 
 def boxes_found(mailroom: Mailroom, labels: Labels) -> tuple[float, float]:
-    """The share of the labelled boxes that a candidate overlaps by half their union, and that a shape does."""
+    """The shares of the labelled boxes that a candidate, and that a shape, overlaps by half their union."""
     loaded = load(mailroom)
     with mailroom.ledger.session() as session:
         units = {

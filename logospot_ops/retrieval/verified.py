@@ -21,7 +21,6 @@ PATIENCE = 100
 """After this many pages in a row without the logo, the rest of the shortlist stays unverified."""
 MOST_POSES = 3
 SECOND_LOOKS = 12
-PAGES_AT_ONCE = 10
 CLOSE, WIDE = 0.3, 0.8
 """The margins of a cut-out at the first and the second look, as shares of the logo's side."""
 LARGEST_SECOND_LOOK = 120_000
@@ -30,7 +29,7 @@ UNVERIFIED = 0.4
 
 
 class Search:
-    """One logo in one library. Each step improves `finds`, which holds one for each document."""
+    """One logo in one library. Each step improves `finds`, which has at most one for a document."""
 
     def __init__(self, library: Library, logo: Grey, among: Sequence[int] | None = None) -> None:
         """`among` confines the search to some pages."""
@@ -48,9 +47,9 @@ class Search:
         return sorted(self._finds.values(), key=lambda find: -find.score)
 
     def verify_shortlist(self, patience: int = PATIENCE) -> None:
-        misses = 0
-        for start in range(0, len(self._shortlist), PAGES_AT_ONCE):
-            pages = [page for page in self._shortlist[start : start + PAGES_AT_ONCE] if self._is_open(page)]
+        misses, step = 0, patience // 2
+        for start in range(0, len(self._shortlist), step):
+            pages = [page for page in self._shortlist[start : start + step] if self._is_open(page)]
             miniatures = self._library.miniatures(pages)
             for page in pages:
                 if page in miniatures and self._is_open(page):

@@ -128,5 +128,4 @@ def _describe(mailroom: Mailroom, document_id: str, number: int) -> dict[str, An
     except Exception:
         log.warning("Page %d of %s is not in the library: its image is lost or damaged.", number, document_id)
         return {}
-
     return {"format": FORMAT, "tries": 0, "miniature": miniature, **entry._asdict()}

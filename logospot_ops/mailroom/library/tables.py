@@ -5,7 +5,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from logospot_ops.mailroom.ledger.tables import Base
 
-FORMAT = 3
+FORMAT = 1
 """Raise it when candidates or descriptors change, and the next runs describe every page anew."""
 
 

@@ -86,6 +86,7 @@ def test_a_fault_of_the_store_is_raised_and_costs_no_page(mailroom):
     assert update_library(mailroom) == 1
 
 
+@pytest.mark.full
 def test_a_page_that_kills_its_task_ends_alone_outside_the_library(mailroom):
     fatal = f"""
 import os, sys

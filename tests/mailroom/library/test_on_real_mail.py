@@ -1,4 +1,4 @@
-"""Guards the figures of docs/search.md, on every page of tobacco/mail with a logo and an eighth of the rest."""
+"""Guards the figures of docs/search.md, on the tobacco pages with a logo and an eighth of the rest."""
 
 import pytest
 

@@ -137,7 +137,7 @@ class DeliverOperator(MailroomOperator):
 
         deliveries = deliver(mailroom, self.department, actor)
         if not deliveries:
-            raise AirflowSkipException("An overlapping run has delivered this mail.")
+            raise AirflowSkipException("Another run delivered this mail, or a person took it back.")
         metrics.count_deliveries(self.department, len(deliveries))
         for asset in self.outlets:
             context["outlet_events"][asset].extra = {"documents": len(deliveries)}

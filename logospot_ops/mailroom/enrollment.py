@@ -15,10 +15,12 @@ from logospot_ops.mailroom.ledger.changes import Actor, note
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.storage.files import make_folder, remove, remove_folder, write_whole
 from logospot_ops.mailroom.storage.locations import Place
-from logospot_ops.spotting.gallery import LOGO_SUFFIXES, SENDER_FILE, Sender
+from logospot_ops.mailroom.storage.pages import png
+from logospot_ops.spotting.gallery import SENDER_FILE, Sender
+from logospot_ops.spotting.logo_image import decode_logo
 from logospot_ops.toml_files import describe
 
-_SUFFIXES = {"MPO": ".jpg", "JPEG": ".jpg", "HEIF": ".heic"}
+_KEPT_AS_IT_IS: dict[str | None, str] = {"PNG": ".png", "JPEG": ".jpg", "GIF": ".gif", "WEBP": ".webp"}
 
 
 class GalleryRefusal(LogospotError):
@@ -48,10 +50,9 @@ def revised(sender: Sender, **changes: object) -> Sender:
 
 def add_logo(mailroom: Mailroom, key: str, image: bytes, person: str) -> Place:
     """Store an image that `check_logo` has read. It is named by content, so that no logo is overwritten."""
-    kind = str(Image.open(BytesIO(image)).format)
-    suffix = _SUFFIXES.get(kind, f".{kind.lower()}")
-    if suffix not in LOGO_SUFFIXES:
-        raise GalleryRefusal("The gallery does not take this kind of image. Save it as PNG.")
+    suffix = _KEPT_AS_IT_IS.get(Image.open(BytesIO(image)).format)
+    if not suffix:
+        image, suffix = png(decode_logo(image).pixels), ".png"
     path = _home(mailroom, key) / f"logo-{hashlib.sha256(image).hexdigest()[:8]}{suffix}"
     make_folder(path.parent, 0o777)
     write_whole(path, BytesIO(image))

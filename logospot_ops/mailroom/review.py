@@ -6,11 +6,15 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from logospot_ops.errors import LogospotError
+from logospot_ops.mailroom.delivery.deliver import delivery_lock
 from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.intake.receiving import set_aside_if_duplicate
-from logospot_ops.mailroom.ledger.changes import IS_LIVE, WAITS_FOR_REVIEW, Actor, advance, conclude
+from logospot_ops.mailroom.ledger.changes import IS_LIVE, WAITS_FOR_REVIEW, Actor, advance, conclude, note
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, State, now
 from logospot_ops.mailroom.mailroom import Mailroom
+
+AWAITS_A_PERSONS_DELIVERY = (Document.state == State.DECIDED) & (Document.decided_by == "person")
+_CORRECTED = "Corrected from"
 
 
 class Conflict(LogospotError):
@@ -34,7 +38,7 @@ def send_to(
             raise Conflict(f"{document.name} is already in {department}.")
         correcting = document.outcome == Outcome.ROUTED and document.destination != REVIEW
         reason = (
-            f"Corrected from {document.destination} by {person}." if correcting else f"Decided by {person}."
+            f"{_CORRECTED} {document.destination} by {person}." if correcting else f"Decided by {person}."
         )
         findings = {
             "sender": sender,
@@ -47,6 +51,26 @@ def send_to(
             session, document, Actor(person=person), department, reason, corrected=corrected, **findings
         ):
             raise _overtaken(document)
+
+
+def take_back(mailroom: Mailroom, document_id: str, revision: int, department: str, person: str) -> None:
+    """Undo a person's decision for `department` whose delivery has not begun."""
+    undoable = select(Document).where(AWAITS_A_PERSONS_DELIVERY)
+    with mailroom.ledger.lock(delivery_lock(department)), mailroom.ledger.session() as session:
+        document = session.scalar(
+            undoable.filter_by(id=document_id, revision=revision, destination=department)
+        )
+        # A delivery begins by recalling the copy before it.
+        lying = session.scalar(select(DeliveryRow).where(DeliveryRow.document_id == document_id, IS_LIVE))
+        if not document or not lying:
+            raise Conflict("It is too late to undo that. Correct it on its page once it is delivered.")
+        actor, before = Actor(person=person), lying.details
+        note(session, document, actor, f"The decision for {department} was undone.")
+        findings = {key: before[key] for key in ("sender", "guess", "decided_by", "evidence")}
+        corrected = document.corrected and before["reason"].startswith(_CORRECTED)
+        conclude(
+            session, document, actor, lying.destination, before["reason"], corrected=corrected, **findings
+        )
 
 
 def try_again(mailroom: Mailroom, document_id: str, revision: int, person: str) -> None:

@@ -44,6 +44,21 @@ def test_the_second_clerk_is_refused_even_after_delivery(clerk, root):
     assert named(root, "unknown-1.pdf").destination == "legal"
 
 
+def test_a_slip_can_be_undone_until_it_is_delivered(clerk, root):
+    before = named(root, "unknown-1.pdf")
+    undo = {
+        "url": f"/documents/{before.id}/undo",
+        "data": {"revision": before.revision, "department": "legal"},
+    }
+    assert undo["url"] in send(clerk, "legal", before).text
+    assert "unknown-1.pdf stays where it was" in words(clerk.post(**undo))
+    assert deliver_all(root) == {} and named(root, "unknown-1.pdf").reason == before.reason
+    send(clerk, "legal", before)
+    deliver_all(root)
+    assert clerk.post(**undo).status_code == 409
+    assert "departments/legal/unknown-1.pdf" in placed(root) and counts(root).reconciled
+
+
 def test_one_conflict_holds_back_no_other_and_is_told(clerk, root):
     first, second = named(root, "unknown-1.pdf"), named(root, "unknown-2.pdf")
     send(clerk, "legal", first)

@@ -17,6 +17,10 @@ from logospot_ops.mailroom.mailroom import Mailroom
 log = logging.getLogger(__name__)
 
 
+def delivery_lock(destination: str) -> str:
+    return f"deliver {destination}"
+
+
 def destinations_with_mail(mailroom: Mailroom, actor: Actor, served: Collection[str]) -> set[str]:
     """Which of the `served` destinations have mail waiting. Mail for any other department goes to review."""
     known = {*TRAYS, *mailroom.settings.departments}.intersection(served)
@@ -31,7 +35,7 @@ def destinations_with_mail(mailroom: Mailroom, actor: Actor, served: Collection[
 
 def deliver(mailroom: Mailroom, destination: str, actor: Actor) -> list[Delivery]:
     """Returns all that the actor's run has delivered there, in earlier tries too."""
-    with mailroom.ledger.lock(f"deliver {destination}"):
+    with mailroom.ledger.lock(delivery_lock(destination)):
         errors = []
         for document, begun in _waiting(mailroom, destination):
             try:
@@ -64,7 +68,7 @@ def _waiting(mailroom: Mailroom, destination: str) -> list[tuple[Document, Deliv
 
 def _divert_to_review(mailroom: Mailroom, department: str, actor: Actor) -> None:
     reason = f"It is for {department}, but the DAG or mailroom.toml has no such department."
-    with mailroom.ledger.lock(f"deliver {department}"):
+    with mailroom.ledger.lock(delivery_lock(department)):
         for document, begun in _waiting(mailroom, department):
             if begun:  # It may already lie there.
                 _deliver(mailroom, document, begun, actor)

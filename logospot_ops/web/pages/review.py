@@ -8,8 +8,8 @@ from sqlalchemy import select
 
 from logospot_ops.errors import LogospotError
 from logospot_ops.mailroom.ledger.changes import WAITS_FOR_REVIEW
-from logospot_ops.mailroom.ledger.tables import Document, Outcome, PageRow, State
-from logospot_ops.mailroom.review import Conflict, send_to, try_again
+from logospot_ops.mailroom.ledger.tables import Document, Outcome, PageRow
+from logospot_ops.mailroom.review import AWAITS_A_PERSONS_DELIVERY, Conflict, send_to, take_back, try_again
 from logospot_ops.web.rendering import counted
 from logospot_ops.web.senders import read_senders
 from logospot_ops.web.visit import UNDECIDED, Paging, ThisVisit
@@ -17,6 +17,7 @@ from logospot_ops.web.visit import UNDECIDED, Paging, ThisVisit
 router = APIRouter()
 
 PAGE_SIZE = 25
+MOST_UNDOABLE = 200
 
 
 class Sending(BaseModel):
@@ -44,7 +45,9 @@ def review(visit: ThisVisit, page: int = 1) -> Response:
         pages=pages,
         paging=paging,
         senders=read_senders(visit.mailroom, (document.sender or document.guess for document in documents)),
-        undelivered=visit.count(Document.state == State.DECIDED),
+        undelivered=visit.values(
+            select(Document).where(AWAITS_A_PERSONS_DELIVERY).order_by(Document.name).limit(MOST_UNDOABLE)
+        ),
         undecided=visit.count(UNDECIDED),
     )
 
@@ -75,6 +78,15 @@ def send(visit: ThisVisit, sending: Annotated[Sending, Form()]) -> Response:
     if conflicts:
         notice = f"{counted(len(conflicts), 'document')} could not be sent. {conflicts[0]} {notice}"
     return visit.done(notice, visit.url("review"), went_well=not conflicts)
+
+
+@router.post("/documents/{document_id}/undo")
+def undo(
+    visit: ThisVisit, document_id: str, revision: Annotated[int, Form()], department: Annotated[str, Form()]
+) -> Response:
+    document = visit.document(document_id)
+    take_back(visit.mailroom, document.id, revision, department, visit.visitor.name)
+    return visit.done(f"{document.name} stays where it was.", visit.url("review"))
 
 
 @router.post("/documents/{document_id}/retry")

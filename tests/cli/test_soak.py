@@ -28,8 +28,10 @@ def mail(number):
 
 @pytest.mark.full
 def test_fifty_kills_at_random_moments_lose_and_repeat_nothing(room):
+    ledger = Mailroom(room).ledger
+
     def events():
-        with Mailroom(room).ledger.session() as session:
+        with ledger.session() as session:
             return session.scalar(select(func.count(Event.id)))
 
     chance, expected = random.Random(1), {}
@@ -42,7 +44,7 @@ def test_fifty_kills_at_random_moments_lose_and_repeat_nothing(room):
         moment = done + chance.randint(1, len(expected) // 10 * EVENTS_FOR_TEN - done)
         run = subprocess.Popen([LOGOSPOT, "run", room], stdout=subprocess.DEVNULL, start_new_session=True)
         while run.poll() is None and events() < moment:
-            time.sleep(0.01)
+            time.sleep(0.02)
         time.sleep(chance.uniform(0, 0.02))
         assert run.poll() is None, "the run ended before its kill"
         os.killpg(run.pid, signal.SIGKILL)

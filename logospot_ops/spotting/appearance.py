@@ -40,6 +40,8 @@ class Template:
         self._body, self._mask = frame.footprint(3) > 0, frame.footprint(5)
         self._ring = (frame.footprint(10) > 0) & ~self._body
         self._outline_details = frame.outline(details, self._mask)
+        if form.shape[1] > 2 * form.shape[0]:
+            self._outline_details = self._with_line_of_text(self._outline_details)
         self._outline_strokes = frame.outline(strokes, self._mask[::2, ::2])
         self._prints, self._signatures = self._faithful_prints()
         self._intricacy = _intricacy(form)
@@ -96,6 +98,13 @@ class Template:
         contrast = max(paper - quantile(patch[self._body], 0.05), 0) + 1
         crowding = np.maximum(paper - around, 0).sum() / (around.size + 1) / contrast
         return np.where(self._body & visible, patch, np.float32(paper)), min(float(crowding), 0.5)
+
+    def _with_line_of_text(self, outline: Floats) -> Floats:
+        """Any line of text shares a wordmark's baseline and height, so those belong to its outline."""
+        band = evened(details(self._frame.image), self._mask, 15) * self._body
+        rows = band.sum(axis=1, keepdims=True) / (self._body.sum(axis=1, keepdims=True) + 1)
+        rest = without(outline, rows * self._body)
+        return np.vstack([outline, rest / (np.linalg.norm(rest) + 1e-6)], dtype=np.float32)
 
     def _faithful_prints(self) -> tuple[list[Grey], Floats]:
         """Without those that have lost a part: they would match any logo that shares the rest."""

@@ -21,6 +21,7 @@ from logospot_ops.spotting.verifying import Verifier
 POSES_BY_KEYPOINTS = 12
 POSES_BY_SHAPES = 36
 SMALLEST_PAGE = 16
+WORTH_A_GUESS = 0.25
 FAX_SQUASH = 204 / 98
 SQUASHED_ASPECTS = (1.43, 1.75)
 """Width over height of a standard fax that has lost its resolution. Landscape A4 and Letter are below."""
@@ -42,7 +43,7 @@ class DefaultSpotter:
         height, width = page.shape
         if SQUASHED_ASPECTS[0] < width / height < SQUASHED_ASPECTS[1]:
             matches += self._search_unsquashed(page)
-        return sorted(matches, key=lambda match: -match.score)
+        return sorted((m for m in matches if m.score >= WORTH_A_GUESS), key=lambda match: -match.score)
 
     def _search(self, page: Grey) -> list[Match]:
         index, pyramid = self._index, Pyramid(page)

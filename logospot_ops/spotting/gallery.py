@@ -14,6 +14,7 @@ from logospot_ops.toml_files import Table, parse_toml
 
 SENDER_FILE = "sender.toml"
 LOGO_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".avif"}
+VECTOR_SUFFIXES = {".svg", ".eps", ".ai"}
 
 Phrase = Annotated[str, StringConstraints(pattern=r"\w")]
 
@@ -51,7 +52,7 @@ class Gallery:
 def load_gallery(folder: Path | UPath) -> Gallery:
     if not folder.is_dir():
         raise SetupError(f"The gallery {folder} is missing. Create it, with a folder for each sender.")
-    senders, logos = {}, []
+    senders, logos, drawings = {}, [], {}
     for home in _visible(folder):
         if not home.is_dir():
             if home.suffix.lower() in LOGO_SUFFIXES:
@@ -63,6 +64,10 @@ def load_gallery(folder: Path | UPath) -> Gallery:
                 senders[home.name] = parse_toml(Sender, file.read_bytes(), file)
             elif file.suffix.lower() in LOGO_SUFFIXES:
                 logos.append(Logo(home.name, file.name, file.read_bytes()))
+            elif file.suffix.lower() in VECTOR_SUFFIXES:
+                drawings[home.name] = file
+    for sender in sorted(drawings.keys() - {logo.sender for logo in logos}):
+        raise SetupError(f"{drawings[sender]} is a vector drawing, which cannot be a logo. Save it as PNG.")
     return Gallery(senders, tuple(logos))
 
 

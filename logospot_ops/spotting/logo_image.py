@@ -13,6 +13,7 @@ from logospot_ops.spotting.gallery import Logo
 
 register_heif_opener()
 
+FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "HEIF")
 LONGEST_SIDE = 1000
 MOST_MEGAPIXELS = 80
 LEAST_CONTRAST = 24
@@ -27,7 +28,7 @@ class LogoImage(NamedTuple):
 def decode_logo(data: bytes) -> LogoImage:
     """The logo as it would print on white paper, in square pixels."""
     try:
-        with Image.open(io.BytesIO(data)) as file:
+        with Image.open(io.BytesIO(data), formats=FORMATS) as file:
             if file.width * file.height > MOST_MEGAPIXELS * 1e6:
                 raise UnreadableDocument(f"The image has over {MOST_MEGAPIXELS} megapixels. Scale it down.")
             across, down = (float(dpi) for dpi in file.info.get("dpi", (0, 0)))

@@ -11,6 +11,8 @@ ZOOM = 2
 """Pixels of the page image to one of the miniature."""
 STRIP = 32
 _NEAREST_GREY = ((np.arange(256) + 8) // 17).astype(np.uint8)
+_PAIRS = (17 * np.column_stack(np.divmod(np.arange(256), 16))).astype(np.uint8).view(np.uint16).ravel()
+"""The two pixels of each byte."""
 
 
 def halved(page: Grey) -> Grey:
@@ -42,5 +44,5 @@ class Miniature:
         rows = b"".join(zlib.decompress(self._strips[self._ends[n] : self._ends[n + 1]]) for n in strips)
         pairs = np.frombuffer(rows, np.uint8).reshape(-1, self.width // 2)
         pairs = pairs[top % STRIP : top % STRIP + bottom - top, left // 2 : (right + 1) // 2]
-        greys = np.dstack([pairs >> 4, pairs & 15]).reshape(len(pairs), -1)
-        return greys[:, left % 2 : left % 2 + right - left] * 17, Box(left, top, right - left, bottom - top)
+        greys = _PAIRS.take(pairs).view(np.uint8)
+        return greys[:, left % 2 : left % 2 + right - left], Box(left, top, right - left, bottom - top)

@@ -2,11 +2,20 @@
 
 import difflib
 import tomllib
-from typing import Any, TypeVar
+import unicodedata
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
 from logospot_ops.errors import SetupError
+
+
+def tidy(name: str) -> str:
+    """One form for names that look alike: a Mac splits accents off, and pasted text brings no-break spaces."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+Name = Annotated[str, AfterValidator(tidy)]
 
 
 class Table(BaseModel):

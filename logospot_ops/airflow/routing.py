@@ -25,6 +25,7 @@ from logospot_ops.airflow.operators import (
     SpotLogosOperator,
 )
 from logospot_ops.mailroom.destinations import TRAYS, check_departments, slug
+from logospot_ops.toml_files import tidy
 
 log = logging.getLogger(__name__)
 
@@ -115,8 +116,8 @@ def _departments_in(mailroom: str) -> list[str]:
         names = tomllib.loads(Path(mailroom, "mailroom.toml").expanduser().read_text("utf-8-sig"))[
             "departments"
         ]
-        names = [name.strip() for name in names] if isinstance(names, list) else []
+        names = [tidy(name) for name in names] if isinstance(names, list) else []
         check_departments(names)
-    except (OSError, ValueError, KeyError, AttributeError):
+    except (OSError, ValueError, KeyError, TypeError):
         return []
     return names

@@ -38,6 +38,7 @@ app.command()(suggest)
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
     except (LogospotError, OSError) as error:

@@ -16,7 +16,7 @@ from logospot_ops.documents.limits import Limits
 from logospot_ops.mailroom.destinations import check_departments
 from logospot_ops.spotting.gallery import Phrase
 from logospot_ops.spotting.paper_settings import PaperSettings
-from logospot_ops.toml_files import Table
+from logospot_ops.toml_files import Name, Table
 
 Location = Annotated[str, StringConstraints(min_length=1)]
 Count = Annotated[int, Field(gt=0, strict=True)]
@@ -26,7 +26,7 @@ class Rule(Table):
     sender: str | None = None
     phrases: tuple[Phrase, ...] = ()
     """The rule fits if the text holds any one of them."""
-    department: str
+    department: Name
 
 
 class Storage(Table):
@@ -46,7 +46,7 @@ class Storage(Table):
 
 
 class Settings(Table):
-    departments: tuple[str, ...] = Field(min_length=1)
+    departments: tuple[Name, ...] = Field(min_length=1)
     rules: tuple[Rule, ...] = ()
     method: Literal["default", "paper"] = "default"
     threshold: Annotated[float, Field(gt=0, le=1, strict=True)] | None = None

@@ -40,6 +40,11 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         opened(tmp_path, ONE, "utf-16")
 
 
+def test_names_that_look_alike_are_alike(tmp_path):
+    text = 'departments = ["Bu\u0308ro\u00a0Nord"]\n[[rules]]\ndepartment = "Büro Nord"'
+    assert opened(tmp_path, text).settings.departments == ("Büro Nord",)
+
+
 def test_every_example_in_the_template_is_valid(tmp_path):
     template = files("logospot_ops.mailroom").joinpath("template.toml").read_text()
     settings = opened(tmp_path, re.sub(r"(?m)^# (\w+ = |\[\[)", r"\1", template)).settings

@@ -11,7 +11,7 @@ from logospot_ops.errors import SetupError
 
 
 def tidy(name: str) -> str:
-    """One form for names that look alike: a Mac splits accents off, and pasted text brings no-break spaces."""
+    """One form for names that look alike: a Mac splits accents off, and pasting brings no-break spaces."""
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 

@@ -54,13 +54,15 @@ class Gallery:
 def load_gallery(folder: Path | UPath) -> Gallery:
     if not folder.is_dir():
         raise SetupError(f"The gallery {folder} is missing. Create it, with a folder for each sender.")
-    senders, wanted = {}, []
+    senders, wanted, drawings = {}, [], {}
     for home, name in sorted(_listing(folder)):
         is_logo = Path(name).suffix.lower() in LOGO_SUFFIXES
         if home.startswith(".") or name.startswith("."):
             continue
         if home:
             senders[home] = Sender()
+            if Path(name).suffix.lower() in VECTOR_SUFFIXES:
+                drawings[home] = folder / home / name
             wanted += [(home, name)] if is_logo or name.lower() == SENDER_FILE else []
         elif is_logo:
             raise SetupError(f"{folder / name} belongs to no sender. Move it into a folder named after one.")
@@ -75,11 +77,13 @@ def load_gallery(folder: Path | UPath) -> Gallery:
             senders[home] = parse_toml(Sender, data, file)
         else:
             logos.append(Logo(home, name, data))
+    for sender in sorted(drawings.keys() - {logo.sender for logo in logos}):
+        raise SetupError(f"{drawings[sender]} is a vector drawing, which cannot be a logo. Save it as PNG.")
     return Gallery(senders, tuple(logos))
 
 
 def _listing(folder: Path | UPath) -> Iterator[tuple[str, str]]:
-    """Pairs of a sender's folder and a file in it. A loose file has no folder, and a folder also comes bare."""
+    """Pairs of a sender's folder and a file. A loose file has no folder, and a folder also comes bare."""
     if isinstance(folder, Path):
         for entry in folder.iterdir():
             if not entry.is_dir():

@@ -21,7 +21,7 @@ from logospot_ops.documents.page import Grey
 from logospot_ops.spotting import comparing
 from logospot_ops.spotting.alignment import Frame, Pyramid
 from logospot_ops.spotting.comparing import SIDE, details, evened, quantile, strokes, without
-from logospot_ops.spotting.forms import prints_of, worn_prints_of
+from logospot_ops.spotting.forms import forms_of, prints_of, worn_prints_of
 from logospot_ops.spotting.plainness import LETTER_LIKE, is_plain, likeness_to_a_character
 from logospot_ops.spotting.pose import Floats, Pose
 
@@ -59,7 +59,7 @@ class Template:
         )
         visible = on_black == on_white
         shown = np.count_nonzero(visible & self._body) / np.count_nonzero(self._body)
-        if shown < LEAST_VISIBLE:
+        if shown < 0.95 and not self._tells_enough(visible, shown):
             return 0.0
         seen, crowding = self._isolated(255 - on_black if pose.light else on_white, visible)
         # A small print holds less detail than the logo, which is blurred to match.
@@ -67,6 +67,12 @@ class Template:
         whole, part = self._misfits(seen, visible, blur)
         doubt += self._doubt + 2 * (1 - shown) + 1.4 * crowding
         return THRESHOLD ** (max(whole, part * math.exp(doubt)) ** 2)
+
+    def _tells_enough(self, visible: NDArray[np.bool_], shown: float) -> bool:
+        """Of a logo cut by the page's edge. Its one round dot must not make a punched hole that logo."""
+        if shown < max(LEAST_VISIBLE, 0.7 - 0.3 * self._intricacy):
+            return False
+        return not all(map(is_plain, forms_of(np.where(visible, self._frame.image, np.uint8(255)))))
 
     def _misfits(self, seen: Floats, visible: NDArray[np.bool_], blur: float) -> tuple[float, float]:
         """Of the whole and of the worst part, against the print that suits best."""

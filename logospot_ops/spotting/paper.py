@@ -17,7 +17,7 @@ from logospot_ops.spotting.match import Match
 from logospot_ops.spotting.paper_settings import PaperSettings
 from logospot_ops.spotting.threads import hold_libraries_to_one_thread
 
-THRESHOLD = 0.04
+THRESHOLD = 0.03
 THRESHOLD_WITHOUT_DBSCAN = 0.08
 SIDE_WITHOUT_DPI = 250
 INK = 200

@@ -65,7 +65,7 @@ def test_a_thousand_more_logos(data, with_logo, logo_free, tmp_path):
 
 
 def test_the_papers_method(data, with_logo, logo_free):
-    finder, strangers = LogoFinder(data / "tobacco/gallery", "paper"), logo_free[::29]
+    finder, strangers = LogoFinder(data / "tobacco/gallery", "paper"), logo_free[::19]
     right, wrong = routes(finder, with_logo[::12] + strangers)
     assert right >= 0.8
     assert len(wrong) <= 0.1 * len(strangers)

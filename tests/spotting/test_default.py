@@ -122,6 +122,15 @@ def test_a_disc_does_not_claim_a_punched_hole_nor_a_letter_a_headline():
     assert found.guess.plain
 
 
+def test_a_hole_at_the_edge_is_not_a_logo_whose_other_parts_would_lie_beyond():
+    paw, page = Image.new("L", (200, 200), 255), sheet()
+    for toe_or_pad in (50, 50, 195, 195), (5, 60, 40, 110), (5, 135, 40, 185):
+        ImageDraw.Draw(paw).ellipse(toe_or_pad, 0)
+    verdict = judge_of({"paw": paw})
+    assert verdict(sheet(paw, width=100)).sender == "paw"
+    assert not verdict(stamped(page, paw, width=100, at=(-23, 100))).counted
+
+
 def test_a_wordmark_counts_in_a_letterhead_but_not_in_an_address():
     wordmark = lettering("Norvale")
     verdict, address = judge_of({"norvale": wordmark}), sheet()

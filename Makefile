@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-full lint bench figures constraints programs test-programs
+.PHONY: demo test test-full lint bench constraints programs test-programs
 
 demo: programs .venv/demo-installed
 	rm -rf demo-mailroom
@@ -23,7 +23,8 @@ lint: .venv/dev-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-BENCHMARKS ?= spotting memory backlog scheduling pages retrieval
+# The others: spotting_accuracy deciding retrieval retrieval_cost pages memory backlog scheduling
+BENCHMARKS ?= spotting
 bench: programs .venv/dev-installed
 	set -e; for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name; done
 

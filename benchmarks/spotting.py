@@ -19,7 +19,7 @@ from logospot_ops.documents.reading import read_pages
 PAGES = 16
 REPEATS = 6
 """Of the cheap measurements, so that starting the decoder does not weigh on them."""
-FILES_FOR_JOBS = 400
+FILES_FOR_JOBS = 300
 
 
 def scanned_pdfs(tobacco: Path, folder: Path) -> list[Path]:

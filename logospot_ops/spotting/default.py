@@ -30,6 +30,8 @@ SQUASHED_ASPECTS = (1.43, 1.75)
 class DefaultSpotter:
     def __init__(self, gallery: Gallery, threshold: float | None = None, cache: Path | None = None) -> None:
         hold_libraries_to_one_thread()
+        # Once a block this large has been freed, glibc keeps page-sized ones and stops faulting them in anew.
+        np.empty(30 << 20, np.uint8)
         self.threshold = threshold or THRESHOLD
         self._logos = gallery.logos
         if self._logos:

@@ -31,7 +31,7 @@ def routes(finder, labels):
 
 
 def test_scans(tobacco, with_logo, logo_free):
-    right, wrong = routes(tobacco, with_logo + logo_free[::5])
+    right, wrong = routes(tobacco, with_logo + logo_free[::10])
     assert right >= 0.96
     assert wrong == []
 

@@ -20,6 +20,7 @@ LOGO_SIDE = 64
 MARGIN = 12
 REGION_PIXELS = 40_000
 NEIGHBOURS = 6
+MOST_VOTES = 100
 MOST_SKEW = np.radians(28)
 SIDES = (18, 1200)
 ALWAYS_PROPOSED, LEAST_DENSITY = 4, 1.8
@@ -81,6 +82,9 @@ def propose_by_keypoints(index: KeypointIndex, page: Keypoints, most: int) -> li
     # A keypoint votes once in a group, though each print of the logo may offer it a match.
     _, first = np.unique((group.astype(np.int64) * len(page.places) + seen)[likely], return_index=True)
     votes = np.flatnonzero(likely)[first]
+    # A halftone gives thousands of votes, and pairing them all would take longer than the rest of the page.
+    votes = votes[np.lexsort((distance[votes], group[votes]))]
+    votes = votes[np.arange(len(votes)) - np.searchsorted(group[votes], group[votes]) < MOST_VOTES]
     seen, known, group = seen[votes], known[votes], group[votes]
     turn = np.abs(turn[votes]) * 1j ** quarter[votes] * np.exp(0.5j * skew[votes])
     weight = np.exp(-distance[votes] / 0.25)

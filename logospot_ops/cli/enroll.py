@@ -12,6 +12,8 @@ from logospot_ops.errors import LogospotError
 BOX_HELP = (
     "Cut the logo out: from the top left, in pixels of an image or points of a PDF, as `spot` prints boxes."
 )
+MOST_OF_IT = 0.7
+"""A box with less than this on the page was probably measured in other units."""
 
 
 def enroll(
@@ -52,6 +54,10 @@ def enroll(
         enrollment.save_sender(room, key, details, getpass.getuser())
     path = enrollment.add_logo(room, key, logo, getpass.getuser())
 
+    if known.department and known.department != details.department:
+        err.print(
+            f"All mail from {key} now goes to {details.department}, and no longer to {known.department}."
+        )
     if rivals:
         err.print(collision, soft_wrap=True)
     if check.plain:
@@ -85,11 +91,10 @@ def _cut_out(file: Path, number: int, numbers: str) -> bytes:
     page = next(read_pages(file, only={number}), None)
     if not page:
         raise LogospotError(f"{file} has no page {number}.")
-    crop = box.scaled(1 / page.unit[0], 1 / page.unit[1]).crop(page.image)
-    if not crop.size:
+    wanted = box.scaled(1 / page.unit[0], 1 / page.unit[1])
+    crop = wanted.crop(page.image)
+    if not crop.size or crop.size < MOST_OF_IT * wanted.width * wanted.height:
         height, width = page.image.shape
         size = Box(0, 0, width, height).scaled(*page.unit)
-        raise LogospotError(
-            f"The box is empty or off the page, which measures {size.width} by {size.height}."
-        )
+        raise LogospotError(f"The box is empty or runs off the page, which is {size.width} by {size.height}.")
     return png(crop)

@@ -1,5 +1,7 @@
 """`logospot run`"""
 
+import os
+import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -34,6 +36,7 @@ def run(mailroom: MailroomArgument, jobs: JobsOption = CORES, as_json: JsonOptio
     from logospot_ops.mailroom.delivery.deliver import delivered_where
 
     room = open_mailroom(mailroom)
+    _stop_at_once_on_ctrl_c()
     with _progress(room):
         runs = run_until_done(room, jobs)
     deliveries = [delivery for run_id in runs.ids for delivery in delivered_where(room, run_id=run_id)]
@@ -50,6 +53,18 @@ def run(mailroom: MailroomArgument, jobs: JobsOption = CORES, as_json: JsonOptio
         raise SetupError(runs.failure)
     if not as_json:
         print_status(room)
+
+
+def _stop_at_once_on_ctrl_c() -> None:
+    """Airflow would fail the task in hand and go on with the others. Any step can safely be cut short."""
+    console = Console(file=sys.stderr)
+
+    def stop(*_: object) -> None:
+        console.show_cursor()
+        console.print("\nStopped. The next run goes on from here.")
+        os._exit(128 + signal.SIGINT)
+
+    signal.signal(signal.SIGINT, stop)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import shlex
 
-from logospot_ops.cli.common import JsonOption, MailroomArgument, open_mailroom, out, print_json, print_table
+from logospot_ops.cli.common import JsonOption, MailroomArgument, open_mailroom, out, print_json
 from logospot_ops.cli.search import warn_if_behind
 
 EXAMPLES = 3
@@ -24,8 +24,9 @@ def suggest(mailroom: MailroomArgument, as_json: JsonOption = False) -> None:
     elif not groups:
         out.print("No unknown logo recurs in the mail that waits for review.")
     else:
-        rows = ((len(n), ", ".join(n[:EXAMPLES]), path.name) for path, n in zip(paths, files, strict=True))
-        print_table(["Documents", "Such as", "Logo"], rows)
+        for path, names in zip(paths, files, strict=True):  # Not a table, which would fold the logo's name.
+            examples = ", ".join(names[:EXAMPLES])
+            out.print(f"{path.name}\n  on {len(names)} documents, such as {examples}", soft_wrap=True)
         folder = shlex.quote(str(paths[0].parent))
         out.print(f"\nThe logos are in {folder}. To enroll one:", soft_wrap=True)
         command = f"logospot enroll {shlex.quote(mailroom)} NAME {folder}/LOGO --department DEPARTMENT"

@@ -1,7 +1,5 @@
 """What people do about mail, and what follows from it. The next run delivers their decisions."""
 
-from pathlib import Path
-
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -10,7 +8,7 @@ from logospot_ops.mailroom.delivery.deliver import delivery_lock
 from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.intake.receiving import set_aside_if_duplicate
 from logospot_ops.mailroom.ledger.changes import IS_LIVE, WAITS_FOR_REVIEW, Actor, advance, conclude, note
-from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, State, now
+from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, State
 from logospot_ops.mailroom.mailroom import Mailroom
 
 AWAITS_A_PERSONS_DELIVERY = (Document.state == State.DECIDED) & (Document.decided_by == "person")
@@ -66,7 +64,9 @@ def take_back(mailroom: Mailroom, document_id: str, revision: int, department: s
             raise Conflict("It is too late to undo that. Correct it on its page once it is delivered.")
         actor, before = Actor(person=person), lying.details
         note(session, document, actor, f"The decision for {department} was undone.")
-        findings = {key: before[key] for key in ("sender", "guess", "decided_by", "evidence")}
+        findings = {key: before[key] for key in ("sender", "guess", "decided_by")} | {
+            "evidence": document.evidence
+        }
         corrected = document.corrected and before["reason"].startswith(_CORRECTED)
         conclude(
             session, document, actor, lying.destination, before["reason"], corrected=corrected, **findings
@@ -84,30 +84,6 @@ def try_again(mailroom: Mailroom, document_id: str, revision: int, person: str) 
             return
         if not advance(session, document, actor, "To be tried again.", state=State.RECEIVED, outcome=None):
             raise _overtaken(document)
-
-
-def notice_taken_by_hand(mailroom: Mailroom, actor: Actor) -> None:
-    """A file that has left the review folder counts as handled."""
-    query = select(Document, DeliveryRow.name).join(DeliveryRow).where(WAITS_FOR_REVIEW, IS_LIVE)
-    with mailroom.ledger.session() as session:
-        waiting = session.execute(query).all()
-    # Listed after the query, so that what another run delivers meanwhile does not seem gone.
-    folder = mailroom.folder(REVIEW)
-    if folder.is_dir():
-        present = {entry.name for entry in folder.iterdir()}
-    elif isinstance(folder, Path):
-        return  # More likely unmounted than worked off.
-    else:
-        present = set()
-    for document, name in waiting:
-        # Some shares list accents in another form than they were written in.
-        if name not in present and not (folder / name).exists():
-            with mailroom.ledger.session() as session:
-                what = "Taken out of the review folder by hand."
-                handled = {"outcome": Outcome.ROUTED, "decided_by": "hand", "finished_at": now()}
-                advance(
-                    session, document, actor, what, revision=document.revision + 1, reason=what, **handled
-                )
 
 
 def look_again(mailroom: Mailroom, actor: Actor, most: int) -> None:

@@ -34,7 +34,9 @@ def decode_logo(data: bytes) -> LogoImage:
             across, down = (float(dpi) for dpi in file.info.get("dpi", (0, 0)))
             image = _on_paper(ImageOps.exif_transpose(file))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        raise UnreadableDocument("The file is not an image, or is damaged. Save it again as PNG.") from None
+        raise UnreadableDocument(
+            "The file is not an image, or is damaged. Crop the logo and save it as PNG."
+        ) from None
     stretch = across / down if min(across, down) >= 50 else 1.0
     shrink = min(1.0, LONGEST_SIDE / max(image.width, image.height * stretch))
     size = (max(round(image.width * shrink), 1), max(round(image.height * stretch * shrink), 1))

@@ -40,7 +40,9 @@ def test_the_box_that_spot_prints_enrolls_a_further_logo(room, tmp_path, logo_fi
     (found,) = json_lines("spot", "--gallery", tmp_path / "gallery", bill)
     details = room / "gallery/ashgrove-pike/sender.toml"
     details.write_text("# Our solicitors\n" + details.read_text())
-    logospot("enroll", room, "Ashgrove Pike", bill, "--box", found["box"], "--department", "research")
+    assert "off the page" in logospot("enroll", room, "x", bill, "--box", "500,10,400,100", code=1).stderr
+    done = logospot("enroll", room, "Ashgrove Pike", bill, "--box", found["box"], "--department", "research")
+    assert "research" in done.stderr and "legal" in done.stderr
     assert details.read_text() == '# Our solicitors\ndepartment = "research"\n'
     assert route(room) == {"research": ["bill.pdf"]}
 

@@ -86,7 +86,7 @@ def test_a_composed_file_goes_to_review_with_a_guess(lines, name):
 def test_a_file_that_cannot_be_read_gets_its_reason(lines):
     assert [lines[name]["outcome"] for name in ("damaged", "missing", "notes")] == [
         "quarantine",
-        "quarantine",
+        "error",
         "review",
     ]
     assert "cut short" in lines["damaged"]["reason"]

@@ -33,6 +33,16 @@ def test_the_demo_mail_goes_where_it_belongs_over_several_runs(tmp_path):
     )
 
 
+def test_ctrl_c_stops_a_run_at_once(room):
+    for number in range(30):
+        drop(room, f"{number}.pdf", invoice() + b"%% %d\n" % number)
+    with subprocess.Popen([LOGOSPOT, "run", room], stderr=subprocess.PIPE, text=True) as run:
+        wait_for(lambda: documents(room), pause=0.05)
+        run.send_signal(signal.SIGINT)
+        assert "next run goes on" in run.stderr.read()
+    assert run.returncode == 130 and placed(room) == {}
+
+
 def test_a_red_run_exits_with_its_cause(room):
     drop(room, "a.pdf", invoice())
     (room / "gallery/brightquay/logo.png").write_text("not a picture")

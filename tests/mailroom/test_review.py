@@ -82,6 +82,16 @@ def test_a_file_taken_out_of_review_is_handled_and_may_come_again(room):
     assert (now.handled_by_hand, now.review, now.reconciled) == (1, 1, True)
 
 
+def test_a_file_renamed_within_review_still_waits_and_can_be_routed(room):
+    document = routed(room, note())
+    (room / "review/a.pdf").rename(room / "review/ask Bob.pdf")
+    route(room)
+    assert counts(room).review == 1
+    send_to(Mailroom(room), document.id, document.revision, "legal", "ada")
+    route(room)
+    assert placed(room) == {"departments/legal/a.pdf": note()} and not list((room / "review").iterdir())
+
+
 def test_an_enrollment_clears_that_senders_backlog_and_moves_nothing_else(room):
     drop(room, "bill.pdf", letter_from("voltessa"))
     drop(room, "note.pdf", note())

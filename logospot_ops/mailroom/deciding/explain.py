@@ -23,7 +23,7 @@ from logospot_ops.spotting.match import Spotter
 @dataclass(frozen=True)
 class Explanation:
     file: str
-    outcome: Literal["routed", "review", "quarantine", "unpacked"]
+    outcome: Literal["routed", "review", "quarantine", "unpacked", "error"]
     """A message or portfolio is "unpacked" if its documents do not all end alike."""
     reason: str
     sender: str | None = None
@@ -48,7 +48,7 @@ class Explainer:
         try:
             path.open("rb").close()
         except OSError as error:
-            return Explanation(name, "quarantine", f"The file cannot be opened: {error.strerror}.")
+            return Explanation(name, "error", f"The file cannot be opened: {error.strerror}.")
         try:
             documents = tuple(map(self._explain_part, unpack(path, self.settings.limits)))
             return _summary(name, documents) if documents else self._decide(name, path)

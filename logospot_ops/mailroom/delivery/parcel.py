@@ -3,13 +3,15 @@
 import json
 from io import BytesIO
 from itertools import count
+from typing import Any
 
 from sqlalchemy import Select, select, update
 
+from logospot_ops.documents.page import Box
 from logospot_ops.mailroom.delivery.outbox import holds, open_outbox
 from logospot_ops.mailroom.delivery.record import Delivery
 from logospot_ops.mailroom.ledger.changes import IS_LIVE, Actor, advance
-from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, State, now
+from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, PageRow, State, now
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.storage.names import tagged
 
@@ -87,6 +89,15 @@ class Parcel:
             name = session.scalar(originals_beside_siblings(self._document, destination).limit(1))
         return name if name and holds(self._mailroom.folder(destination) / name, original.sha256) else None
 
+    def _evidence(self) -> dict[str, Any]:
+        """With the box in the file's own units, as the commands print it."""
+        evidence = self._document.evidence or {}
+        if "box" not in evidence:
+            return evidence
+        with self._mailroom.ledger.session() as session:
+            page = session.get_one(PageRow, (self._document.id, evidence["page"]))
+        return evidence | {"box": list(Box(*evidence["box"]).scaled(page.unit_x, page.unit_y))}
+
     def _describe(self) -> DeliveryRow:
         document, address = self._document, self._mailroom.archive_address
         details = Delivery(
@@ -101,7 +112,7 @@ class Parcel:
             guess=document.guess,
             decided_by=document.decided_by,
             reason=document.reason,
-            evidence=document.evidence or {},
+            evidence=self._evidence(),
             original_path=address(self._original.sha256) if self._original else None,
         )
         return DeliveryRow(

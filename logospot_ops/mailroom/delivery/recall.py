@@ -8,6 +8,7 @@ from logospot_ops.mailroom.ledger.changes import IS_LIVE, Actor, note, unmoved
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, now
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.storage.files import remove
+from logospot_ops.mailroom.storage.locations import Place
 
 
 def withdraw(mailroom: Mailroom, document: Document, actor: Actor) -> None:
@@ -29,10 +30,15 @@ def withdraw(mailroom: Mailroom, document: Document, actor: Actor) -> None:
         beside = folder / str(earlier.original_name)
         if holds(beside, original.sha256):
             remove(beside)
-    details = folder / f"{earlier.name}.json"
-    if details.is_file() and details.read_bytes() == sidecar(earlier):
-        remove(details)
+    remove_sidecar(folder, earlier)
     with mailroom.ledger.session() as session:
         session.execute(update(DeliveryRow).filter_by(id=earlier.id).values(recalled_at=now()))
         fate = "its copy there was removed" if was_there else "its copy had been moved or changed"
         note(session, document, actor, f"Recalled from {earlier.destination}; {fate}.")
+
+
+def remove_sidecar(folder: Place, delivery: DeliveryRow) -> None:
+    """Only while it is as we wrote it."""
+    path = folder / f"{delivery.name}.json"
+    if path.is_file() and path.read_bytes() == sidecar(delivery):
+        remove(path)

@@ -11,11 +11,12 @@ from logospot_ops.mailroom.intake.bucket import BucketInbox
 from logospot_ops.mailroom.intake.folder import FolderInbox
 from logospot_ops.mailroom.intake.inbox import Claim, Inbox
 from logospot_ops.mailroom.intake.receiving import receive
+from logospot_ops.mailroom.intake.review_folder import notice_taken_by_hand
 from logospot_ops.mailroom.ledger.changes import Actor
 from logospot_ops.mailroom.ledger.tables import State
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.retention import purge_expired
-from logospot_ops.mailroom.review import look_again, notice_taken_by_hand
+from logospot_ops.mailroom.review import look_again
 from logospot_ops.mailroom.storage.archive import ARCHIVE_LOCK, snapshot
 
 log = logging.getLogger(__name__)

@@ -42,6 +42,8 @@ def test_a_departments_output_is_the_same_after_a_retry_and_outlives_its_copies(
     assert deliver(Mailroom(room), "accounts", actor) == first
     assert [Path(delivery["path"]).read_bytes() for delivery in first] == [invoice(1), invoice(2)]
     assert first[0]["sender"] == "brightquay" and first[0]["evidence"]["page"] == 1
+    in_points = [pixels * 72 / 150 for pixels in documents(room)[0].evidence["box"]]
+    assert first[0]["evidence"]["box"] == pytest.approx(in_points, abs=1)
     assert deliver(Mailroom(room), "accounts", new_run()) == []
 
 

@@ -50,7 +50,8 @@ def prominence(box: Box) -> int:
 
 def _pieces(ink: Grey) -> tuple[Corners, NDArray[np.int32]]:
     """The connected pieces of ink and their areas, without specks, rules and frames."""
-    x, y, width, height, area = np.asarray(cv2.connectedComponentsWithStats(ink)[2][1:], np.int32).T
+    stats = cv2.connectedComponentsWithStatsWithAlgorithm(ink, 8, cv2.CV_32S, cv2.CCL_GRANA)[2]
+    x, y, width, height, area = np.asarray(stats[1:], np.int32).T
     rule = np.maximum(width, height) > 12 * np.minimum(width, height) + 20
     frame = (width > ink.shape[1] / 2) | ((area < 0.08 * width * height) & (width * height > 4000))
     kept = (area >= 12) & ~rule & ~frame

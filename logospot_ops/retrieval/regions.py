@@ -3,13 +3,17 @@
 This adds to the spotter's layout, which leaves such logos to keypoints. All works on the half-size page.
 """
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from logospot_ops.documents.page import Grey
 from logospot_ops.spotting.layout import Boxes
 
 RULE_LENGTH, RULE_WIDTH = 91, 5
+DOTS = 7
 GAPS = (3, 11)
 LEAST_SIDE = 12
 
@@ -20,12 +24,15 @@ def ink_of(page: Grey) -> Grey:
 
 
 def rules_in(ink: Grey, length: int = RULE_LENGTH, width: int = RULE_WIDTH) -> Grey:
-    """The lines of at least `length` and less than `width`, but for where other ink crosses them."""
+    """The lines of at least `length` and less than `width`, but for where other ink crosses them.
+
+    `length` is an odd multiple of DOTS.
+    """
     rules = np.zeros_like(ink)
-    for along, across in ((1, length), (width, 1)), ((length, 1), (1, width)):
-        lines = _opened(ink, along)
-        if cv2.hasNonZero(lines):
-            rules |= lines > _opened(ink, across)
+    for along, across in ((1, -1), (width, 1)), ((-1, 1), (1, width)):
+        if cv2.hasNonZero(middles := _by_line(cv2.erode, ink, length, along)):
+            crossings = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(across, np.uint8))
+            rules |= _by_line(cv2.dilate, middles, length, along) > crossings
     return rules
 
 
@@ -51,5 +58,9 @@ def _paper(page: Grey) -> int:
     return int(np.median(page[::16, ::16]))
 
 
-def _opened(ink: Grey, shape: tuple[int, int]) -> Grey:
-    return np.asarray(cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(shape, np.uint8)))
+def _by_line(operation: Callable[..., NDArray], ink: Grey, length: int, shape: tuple[int, int]) -> Grey:
+    """Erode or dilate by a few dots of a line and then by the dash between two: the same, in fewer passes."""
+    gap = length // DOTS
+    for line in np.arange(length - gap + 1) % gap == 0, np.ones(gap):
+        ink = operation(ink, line.astype(np.uint8).reshape(shape))
+    return ink

@@ -1,5 +1,7 @@
 """Where on a page logos may be. Everything here works on the page at half its resolution."""
 
+import math
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +31,7 @@ def graphic_regions(page: Grey) -> list[Box]:
     interest -= 0.7 * cv2.blur(interest, (45, 45))  # A logo stands out, which a grainy ground does not.
     floor = max(0.02, float(np.quantile(interest, max(1 - 0.5 * BUDGET / page.size, 0))))
     chosen = cv2.dilate((interest > floor).view(np.uint8), np.ones((5, 5), np.uint8))
-    boxes = [Box(*box) for box in _outlines(chosen).tolist()]
+    boxes = [Box(*box) for box in part_boxes(chosen).tolist()]
     boxes.sort(key=lambda box: -box.crop(interest).max())
     regions, spent = [], 0
     for box in boxes:
@@ -42,9 +44,11 @@ def graphic_regions(page: Grey) -> list[Box]:
 def dark_shapes(page: Grey) -> Boxes:
     """Boxes of ink, alone and grouped across gaps of several widths."""
     paper = float(np.median(page[::8, ::8]))
-    faint, firm = (page < paper - 35).view(np.uint8), (page < paper * 0.55).view(np.uint8)
-    despeckled = (cv2.blur(page, (3, 3)) < paper * 0.68).view(np.uint8)
-    return _distinct([*(_groups(faint, gap) for gap in (3, 7, 15)), _groups(firm, 1), _groups(despeckled, 5)])
+    faint, firm = _darker(page, paper - 35), _darker(page, paper * 0.55)
+    despeckled = _darker(cv2.blur(page, (3, 3)), paper * 0.68)
+    close, *loose = (_groups(faint, gap) for gap in (3, 7, 15))
+    # A piece that is big enough lies in a close group, so most letters need not be traced one by one.
+    return _distinct([close, *loose, _groups(_within(close, firm), 1), _groups(despeckled, 5)])
 
 
 def light_shapes(page: Grey) -> Boxes:
@@ -60,21 +64,7 @@ def light_shapes(page: Grey) -> Boxes:
     return _distinct([_groups(light, gap) for gap in (1, 5, 15)])
 
 
-def _halved(image: NDArray) -> NDArray:
-    return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-
-
-def _groups(ink: Grey, gap: int) -> Boxes:
-    padded = cv2.copyMakeBorder(ink, gap, gap, gap, gap, cv2.BORDER_CONSTANT, value=0)
-    # What is as low as text is a word among words, unless wide gaps set it apart.
-    least = 4 if gap >= 7 else 11
-    boxes = _outlines(cv2.dilate(padded, np.ones((gap, gap), np.uint8)), least + gap - 1)
-    boxes += np.array([gap // 2 - gap, gap // 2 - gap, 1 - gap, 1 - gap])
-    short, long = np.sort(boxes[:, 2:], axis=1).T
-    return boxes[(short >= least) & (long >= 15) & (long <= 16 * short)]
-
-
-def _outlines(mask: NDArray, least_height: int = 1) -> Boxes:
+def part_boxes(mask: NDArray, least_height: int = 1) -> Boxes:
     """The box of each connected part. Tracing runs is several times as fast as labelling pixels."""
     outlines = cv2.findContoursLinkRuns(mask)[0]
     outer = [
@@ -85,6 +75,32 @@ def _outlines(mask: NDArray, least_height: int = 1) -> Boxes:
     return np.array([cv2.boundingRect(outline) for outline in outer], np.int32).reshape(-1, 4)
 
 
+def _darker(image: NDArray, level: float) -> Grey:
+    return (image < math.ceil(level)).view(np.uint8)  # Against a fraction, NumPy would convert the image.
+
+
+def _halved(image: NDArray) -> NDArray:
+    return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
+def _groups(ink: Grey, gap: int) -> Boxes:
+    padded = cv2.copyMakeBorder(ink, gap, gap, gap, gap, cv2.BORDER_CONSTANT, value=0)
+    # What is as low as text is a word among words, unless wide gaps set it apart.
+    least = 4 if gap >= 7 else 11
+    boxes = part_boxes(cv2.dilate(padded, np.ones((gap, gap), np.uint8)), least + gap - 1)
+    boxes += np.array([gap // 2 - gap, gap // 2 - gap, 1 - gap, 1 - gap])
+    return boxes[boxes[:, 2:].min(axis=1) >= least]
+
+
+def _within(boxes: Boxes, ink: Grey) -> Grey:
+    kept = np.zeros_like(ink)
+    for x, y, width, height in boxes.tolist():
+        kept[y : y + height, x : x + width] = ink[y : y + height, x : x + width]
+    return kept
+
+
 def _distinct(groups: list[Boxes]) -> Boxes:
     boxes = np.unique(np.concatenate([np.empty((0, 4), np.int32), *groups]), axis=0)
-    return boxes[np.argsort(-boxes[:, 2:].min(axis=1), kind="stable")[:MOST_SHAPES]]
+    short, long = np.sort(boxes[:, 2:], axis=1).T
+    order = np.argsort(-short, kind="stable")
+    return boxes[order[((long >= 15) & (long <= 16 * short))[order]][:MOST_SHAPES]]

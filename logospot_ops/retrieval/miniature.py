@@ -25,15 +25,9 @@ def halved(page: Grey) -> Grey:
 def pack(half: Grey) -> bytes:
     greys = cv2.LUT(half, _NEAREST_GREY).astype(np.uint8, copy=False)
     pairs = greys[:, ::2] * 16 + greys[:, 1::2]
-    strips = [_compressed(pairs[top : top + STRIP]) for top in range(0, len(half), STRIP)]
+    strips = [zlib.compress(pairs[top : top + STRIP].tobytes(), 1) for top in range(0, len(half), STRIP)]
     ends = np.cumsum([0, *map(len, strips)])
     return np.array([*half.shape, *ends], "<u4").tobytes() + b"".join(strips)
-
-
-def _compressed(strip: Grey) -> bytes:
-    """A page is mostly runs of paper, and looking for nothing else is quicker."""
-    compressor = zlib.compressobj(strategy=zlib.Z_RLE)
-    return compressor.compress(strip.tobytes()) + compressor.flush()
 
 
 class Miniature:

@@ -36,7 +36,6 @@ def enroll(
     """Add a logo to the gallery, from an image or from a page and box."""
     from logospot_ops.mailroom import enrollment
     from logospot_ops.spotting.enrolling import check_logo
-    from logospot_ops.spotting.gallery import Sender
 
     room = open_mailroom(mailroom)
     key = enrollment.sender_key(room, sender)
@@ -47,14 +46,13 @@ def enroll(
     if rivals and not force:
         raise LogospotError(f"{collision} Cut out a part that differs, or pass --force.")
 
-    known = room.gallery.senders.get(key) or Sender(name=sender if sender != key else None)
-    phrases = tuple(dict.fromkeys([*known.phrases, *(phrase or ())]))
-    details = enrollment.revised(known, department=department or known.department, phrases=phrases)
-    if details != room.gallery.senders.get(key):
+    known = room.gallery.senders.get(key)
+    details = enrollment.details_after_enrolling(room, sender, department, phrase or ())
+    if details != known:
         enrollment.save_sender(room, key, details, getpass.getuser())
     path = enrollment.add_logo(room, key, logo, getpass.getuser())
 
-    if known.department and known.department != details.department:
+    if known and known.department and known.department != details.department:
         err.print(
             f"All mail from {key} now goes to {details.department}, and no longer to {known.department}."
         )

@@ -4,6 +4,7 @@ import difflib
 import hashlib
 import re
 import unicodedata
+from collections.abc import Iterable
 from io import BytesIO
 
 import tomlkit
@@ -39,6 +40,20 @@ def sender_key(mailroom: Mailroom, name: str) -> str:
         folder for folder, sender in senders.items() if key in map(_folder_name, (folder, sender.name or ""))
     )
     return next(known, key)
+
+
+def details_after_enrolling(
+    mailroom: Mailroom, name: str, department: str | None, phrases: Iterable[str], ignore: bool = False
+) -> Sender:
+    """Enrolling adds to what is known of a sender. What it leaves empty stays as it was."""
+    key = sender_key(mailroom, name)
+    known = mailroom.gallery.senders.get(key) or Sender(name=name if name != key else None)
+    return revised(
+        known,
+        department=department or known.department,
+        phrases=tuple(dict.fromkeys([*known.phrases, *filter(None, map(str.strip, phrases))])),
+        ignore=ignore or known.ignore,
+    )
 
 
 def revised(sender: Sender, **changes: object) -> Sender:

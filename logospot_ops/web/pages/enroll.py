@@ -63,7 +63,9 @@ def _enroll(visit: Visit, logo: bytes, naming: Naming) -> Response:
     mailroom, name = visit.mailroom, " ".join(naming.sender.split())
     key = enrollment.sender_key(mailroom, name)
     known = mailroom.gallery.senders.get(key)
-    details = _with_naming(known or Sender(name=name if name != key else None), naming)
+    details = enrollment.details_after_enrolling(
+        mailroom, name, naming.department, [naming.phrase], naming.ignore
+    )
     facts = (key, known, details, mailroom.gallery.logos_digest)
     digest = hashlib.sha256(repr(facts).encode() + logo).hexdigest()
     if naming.accept != digest:
@@ -87,15 +89,6 @@ def _enroll(visit: Visit, logo: bytes, naming: Naming) -> Response:
     enrollment.add_logo(mailroom, key, logo, visit.visitor.name)
     notice = f"Enrolled a logo of {details.name or key}. The next run looks at the waiting mail again."
     return visit.done(notice, visit.url("senders", key))
-
-
-def _with_naming(sender: Sender, naming: Naming) -> Sender:
-    return enrollment.revised(
-        sender,
-        department=naming.department or sender.department,
-        phrases=tuple(dict.fromkeys(filter(None, [*sender.phrases, naming.phrase.strip()]))),
-        ignore=naming.ignore or sender.ignore,
-    )
 
 
 def _cautions(known: Sender | None, details: Sender, name: str, plain: bool) -> list[str]:

@@ -42,6 +42,11 @@ class Layout:
         return [line for line in self.lines if line.box.y < self._opening and self.depth(line) < HEAD]
 
     @cached_property
+    def opening(self) -> list[Line]:
+        """The lines down to the salutation or the first prose, and that too."""
+        return [line for line in self.lines if line.box.y <= self._opening and self.depth(line) < ADDRESSES]
+
+    @cached_property
     def foot(self) -> list[Line]:
         return [line for line in self.lines if self.depth(line) > FOOT]
 

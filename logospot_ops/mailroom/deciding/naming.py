@@ -20,6 +20,8 @@ OPENERS = re.compile(r"(?:(?:the|die|der|das|la|le|les|from|von|absender|copyrig
 NOT_INITIALS = {"to", "an", "cc", "re", "of", "mr", "ms", "dr", "by", "at", "in", "on", "vs", "de", "co"}
 RUNS_ON = re.compile(r"\b(?:of|for|by|with|(?:to|of) the)$")
 """The end of a line such as "A division of"."""
+NEXT_WORDS = re.compile(r"(?: (?:&|and|und|et))?[ -]([^\W\d]{3}.*)")
+NUMBER_OR_DOMAIN = re.compile(r"\d{4}|\w\.\w{2,}$")
 CASE_OR_TOPIC = re.compile(r"\b(?:vs?\.|versus|et al)|'s\b")
 
 
@@ -28,6 +30,8 @@ class Naming:
     sender: str
     place: Place
     hit: Hit
+    partial: bool
+    """The phrase may be only the start of another company's name, or of a heading."""
 
 
 def named_senders(layout: Layout, names: Mapping[str, Iterable[str]]) -> list[Naming]:
@@ -35,12 +39,13 @@ def named_senders(layout: Layout, names: Mapping[str, Iterable[str]]) -> list[Na
     passages = [Passage(lines) for lines in _readings(layout)]
     hits = {sender: mentions(passages, phrases) for sender, phrases in names.items()}
     namings = [
-        Naming(sender, place, hit)
+        Naming(sender, place, hit, _is_partial(layout, hit))
         for sender, own in hits.items()
         for hit in own
         if (place := _place(layout, hit, own))
     ]
     namings = [naming for naming in namings if not any(_outdoes(other.hit, naming.hit) for other in namings)]
+    namings.sort(key=lambda naming: naming.partial)
     for places in PLACES[:2], PLACES[2:3], PLACES[3:]:
         if found := {naming.sender: naming for naming in reversed(namings) if naming.place in places}:
             return sorted(found.values(), key=lambda naming: naming.hit.lines[0].box.y)
@@ -104,10 +109,24 @@ def _place_in_head(layout: Layout, line: Line, own: list[Hit]) -> Place | None:
 
 def _leads_its_line(hit: Hit) -> bool:
     """Initials may come first, but "North American Brands" is not "American Brands"."""
-    if re.search(r"\d{4}|\w\.\w{2,}$", hit.phrase):
-        return True  # A tax number or a domain follows a label.
+    if NUMBER_OR_DOMAIN.search(hit.phrase):
+        return True  # It follows a label.
     rest = [word for word in hit.before if len(word) != 2 or word in NOT_INITIALS]
     return bool(OPENERS.fullmatch(" ".join(rest)))
+
+
+def _is_partial(layout: Layout, hit: Hit) -> bool:
+    """Many companies share a first word. Two words are seldom shared, but may begin a report's title."""
+    following = NEXT_WORDS.match(hit.after)
+    if not following or NUMBER_OR_DOMAIN.search(hit.phrase) or words.LEGAL_FORM.match(following[1]):
+        return False
+    if len(TOKEN.findall(fold(hit.phrase))) == 1:
+        return not words.IMPRINT.match(following[1])
+    if words.LEGAL_FORM.search(hit.after):
+        return False
+    marks_of_mail = words.POSTAL, words.IMPRINT, words.SALUTATION, words.RECIPIENT, words.FROM
+    outside_the_body = [*layout.opening, *layout.foot]
+    return not any(says(line, mark) for line in outside_the_body for mark in marks_of_mail)
 
 
 def _is_own(line: Line, own: list[Hit]) -> bool:

@@ -25,6 +25,8 @@ LETTERS_FOR_A_SLIP, LETTERS_FOR_TWO_SLIPS = 7, 16
 class Token(NamedTuple):
     letters: str
     line: Line
+    end: int
+    """Where it ends in the folded text of its line."""
     confidence: int
     broken: bool
     """A hyphen at the end of the line joins it to the next token."""
@@ -36,6 +38,8 @@ class Hit:
     lines: tuple[Line, ...]
     before: tuple[str, ...]
     """The folded words that precede it on its first line."""
+    after: str
+    """The folded rest of its last line."""
     slips: int
 
 
@@ -74,7 +78,8 @@ class _Spelling:
                 slips = Levenshtein.distance(wanted, found, score_cutoff=allowed)
                 if slips <= allowed and self._is_whole(first, last) and _are_slips(words, found, tokens):
                     lines = tuple(dict.fromkeys(token.line for token in tokens))
-                    yield Hit(phrase, lines, self._before(first), slips)
+                    after = " ".join(map(fold, lines[-1].text.split()))[tokens[-1].end :]
+                    yield Hit(phrase, lines, self._before(first), after, slips)
                     break
 
     def _is_whole(self, first: int, last: int) -> bool:
@@ -88,10 +93,12 @@ class _Spelling:
 
 
 def _tokens(line: Line) -> list[Token]:
+    words = [fold(word) for word in line.text.split()]
+    starts = accumulate((len(word) + 1 for word in words), initial=0)
     tokens = [
-        Token(letters, line, confidence, broken=False)
-        for word, confidence in zip(line.text.split(), line.confidences, strict=True)
-        for letters in TOKEN.findall(fold(word))
+        Token(found[0], line, start + found.end(), confidence, broken=False)
+        for word, confidence, start in zip(words, line.confidences, starts, strict=False)
+        for found in TOKEN.finditer(word)
     ]
     if tokens and re.search(r"[^\W\d][-\u00ad\u2010]$", line.text):
         tokens[-1] = tokens[-1]._replace(broken=True)

@@ -99,6 +99,9 @@ class Inquiry:
         if naming.place == "signature":
             account = f"Only the signature on {place} names {naming.sender}"
             return Finding("unknown", account, naming.sender, evidence=evidence)
+        if naming.partial:
+            account = f"A phrase of {naming.sender} only begins a longer name or a heading on {place}"
+            return Finding("unknown", account, naming.sender, evidence=evidence)
         self._see(naming.sender, page.number)
         account = f"The {naming.place} on {place} names {naming.sender}"
         return Finding("known", account, naming.sender, "text", evidence)

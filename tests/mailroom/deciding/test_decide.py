@@ -152,6 +152,12 @@ def test_a_signature_alone_gives_only_a_guess():
     assert "enclosure" in decided([signed], [PLAIN, high("kelsby-bank")])[0].reason
 
 
+def test_a_name_that_only_begins_with_a_one_word_phrase_gives_only_a_guess():
+    decision, _ = decided([BY_ACME], senders={"acme": Sender(department="accounts", phrases=["Acme"])})
+    assert outcome(decision) == (None, None, "acme")
+    assert "begins a longer name" in decision.reason
+
+
 def test_the_first_rule_that_fits_wins_and_reading_stops_at_its_phrase():
     rules = [
         {"sender": "kelsby-bank", "department": "accounts"},

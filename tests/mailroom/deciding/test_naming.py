@@ -9,6 +9,7 @@ NAMES = {"acme": ["Acme Tools"], "bank": ["Kelsby Bank"], "legal-form": ["GmbH"]
 ACME = "Acme Tools Ltd\n4 Mill Road\nKelsby KB2 7AA"
 OURS = "Marlowe Instruments Ltd\n27 Foundry Street\nKelsby KB1 6MI"
 STRANGER = (22, 20, "Jones Plumbing GmbH", 16)
+PROSE = (22, 60, "Sales of hand tools rose again over the last year, and most of all in the north.")
 GERMAN = "Marlowe Instrumente\nGießerweg 27\n10115 Berlin"
 
 FROM_ACME = {
@@ -86,6 +87,28 @@ def test_a_name_elsewhere_does_not_count(tmp_path, blocks):
 def test_the_longer_of_two_enrolled_names_is_meant(tmp_path):
     names = {"parent": ["Acme"], "tools": ["Acme Tools"]}
     assert named(tmp_path, [(140, 20, ACME)], names) == [("tools", "letterhead")]
+
+
+@pytest.mark.parametrize(
+    ("partial", "phrase", "blocks"),
+    [
+        (True, "Acme", [(22, 20, "Acme Logistics Ltd", 18), (22, 60, OURS), BODY]),
+        (True, "Acme", [(22, 20, "Acme-Logistik GmbH", 18), BODY]),
+        (True, "Acme", [(22, 20, "Acme & Sons", 18), BODY]),
+        (True, "Acme", [BODY, (22, 282, "Acme Logistics · 4 Mill Road · Kelsby KB2 7AA", 8)]),
+        (False, "Acme", [(22, 20, "Acme & Company", 18), BODY]),
+        (False, "Acme", [(22, 20, "Acme GmbH Köln", 18), BODY]),
+        (False, "Acme", [(22, 20, "Acme - Tools for life", 18), BODY]),
+        (False, "Acme", [(22, 20, "Acme Tools\nAcme Ltd", 18), BODY]),
+        (False, "Acme Tools", [(22, 20, "Acme Tools Northern Europe", 18), BODY]),
+        (False, "Acme Tools", [(22, 20, "Acme Tools Invoice", 18), (22, 60, f"Bill To:\n{OURS}")]),
+        (False, "Acme Tools", [(22, 20, "Acme Tools Holding plc", 18), PROSE]),
+        (True, "Acme Tools", [(22, 20, "Acme Tools Market Review", 18), PROSE]),
+    ],
+)
+def test_a_phrase_that_only_begins_a_name_or_heading_is_partial(tmp_path, partial, phrase, blocks):
+    (naming,) = named_senders(Layout(text_of(tmp_path, *blocks)), {"acme": [phrase]})
+    assert naming.partial is partial
 
 
 def test_a_tax_number_names_its_owner_behind_a_label(tmp_path):

@@ -26,6 +26,8 @@ from logospot_ops.mailroom.mailroom import Mailroom
 from tests.pipeline import documents, make_mailroom, route
 
 SAMPLE = 400
+FILES_A_RUN = 50
+"""Routing and keeping take turns, so that a change in the machine's speed hits both."""
 
 
 def main() -> None:
@@ -36,7 +38,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         fill(Path(folder, "warm-up"), files[:2], logos)
         print(f"The tobacco gallery: {fill(Path(folder, 'phrases'), files[::20], gallery)}")
-        print(f"Its logos without phrases: {fill(Path(folder, 'logos'), files[::4], logos)}")
+        print(f"Its logos without phrases: {fill(Path(folder, 'logos'), files[::2], logos)}")
         print(f"An empty gallery: {fill(Path(folder, 'empty'), files, [])}")
 
         mailroom = Mailroom(Path(folder, "empty"))
@@ -52,7 +54,7 @@ def main() -> None:
         pages, size = len(load(mailroom).keys), (mailroom.local_state / "ledger.sqlite").stat().st_size
         print(f"The ledger with a library of {pages} pages: {size / pages / 1000:.0f} kB a page")
         queries = [query.logo for query in Labels(tobacco, files).queries()]
-        times = [seconds(partial(search, mailroom, logo)) for logo in queries]
+        times = [median(seconds(partial(search, mailroom, logo)) for _ in range(3)) for logo in queries]
         hits = len(search(mailroom, queries[times.index(max(times))]))
         print(f"A query: median {median(times):.2f} s, slowest {max(times):.2f} s with {hits} hits")
 
@@ -70,13 +72,14 @@ def fill(root: Path, files: list[Path], gallery: list[Path]) -> str:
     for file in gallery:
         (root / "gallery" / file.parent.name).mkdir(exist_ok=True)
         shutil.copy(file, root / "gallery" / file.parent.name)
-    for file in files:
-        shutil.copy(file, root / "inbox")
     mailroom = Mailroom(root)
     mailroom.spotter  # noqa: B018 - its index is built once, and is no part of a page's time
-    routing, keeping = (
-        1000 * seconds(partial(step, mailroom)) / len(files) for step in (route, update_library)
-    )
+    routing = keeping = 0.0
+    for start in range(0, len(files), FILES_A_RUN):
+        for file in files[start : start + FILES_A_RUN]:
+            shutil.copy(file, root / "inbox")
+        routing += 1000 * seconds(partial(route, mailroom)) / len(files)
+        keeping += 1000 * seconds(partial(update_library, mailroom)) / len(files)
     return f"{routing:.0f} ms a page, and the library adds {keeping:.0f} ms or {keeping / routing:.0%}"
 
 

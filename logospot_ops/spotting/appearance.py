@@ -11,7 +11,8 @@ prints, strangers' pages and look-alikes; benchmarks/spotting_accuracy.py shows 
 """
 
 import math
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -20,7 +21,7 @@ from numpy.typing import NDArray
 from logospot_ops.documents.page import Grey
 from logospot_ops.spotting import comparing
 from logospot_ops.spotting.alignment import Frame, Pyramid
-from logospot_ops.spotting.comparing import SIDE, details, evened, quantile, strokes, without
+from logospot_ops.spotting.comparing import SIDE, details, evened, presence, quantile, strokes, tones, without
 from logospot_ops.spotting.forms import forms_of, prints_of, worn_prints_of
 from logospot_ops.spotting.plainness import LETTER_LIKE, is_plain, likeness_to_a_character
 from logospot_ops.spotting.pose import Floats, Pose
@@ -29,6 +30,17 @@ THRESHOLD = 0.7
 """The score of a misfit of 1."""
 LEAST_CORRELATION = 0.34
 LEAST_VISIBLE = 0.45
+_EDGE = np.ones((7, 7), np.uint8)
+
+
+class _Expected(NamedTuple):
+    """The logo's side of each comparison."""
+
+    fine: Floats
+    beyond_outline: Floats
+    bold: Floats
+    tones: Floats
+    presence: Floats
 
 
 class Template:
@@ -63,7 +75,7 @@ class Template:
             return 0.0
         seen, crowding = self._isolated(255 - on_black if pose.light else on_white, visible)
         # A small print holds less detail than the logo, which is blurred to match.
-        blur = math.sqrt(max((0.7 * SIDE / pose.side) ** 2 - 0.5, 0))
+        blur = round(math.sqrt(max((0.7 * SIDE / pose.side) ** 2 - 0.5, 0)), 1)
         whole, part = self._misfits(seen, visible, blur)
         doubt += self._doubt + 2 * (1 - shown) + 1.4 * crowding
         return THRESHOLD ** (max(whole, part * math.exp(doubt)) ** 2)
@@ -76,26 +88,41 @@ class Template:
 
     def _misfits(self, seen: Floats, visible: NDArray[np.bool_], blur: float) -> tuple[float, float]:
         """Of the whole and of the worst part, against the print that suits best."""
-        mask = self._mask * cv2.erode(visible.view(np.uint8), np.ones((7, 7), np.uint8))
+        mask = self._mask if visible.all() else self._mask * cv2.erode(visible.view(np.uint8), _EDGE)
         half = mask[::2, ::2]
         seen_strokes, seen_details = strokes(seen), details(seen)
-        choice = (self._signatures @ without(self._outline_strokes, seen_strokes * half)).argmax()
-        known = np.where(visible, self._prints[choice], 255).astype(np.float32)
+        choice = int((self._signatures @ without(self._outline_strokes, seen_strokes * half)).argmax())
+        known = self._whole(choice, blur) if visible.all() else self._expected(choice, blur, visible, mask)
 
-        fine = evened(seen_details, mask, 15), evened(details(known, blur), mask, 15)
-        correlation = max(comparing.correlation(*(without(self._outline_details, b) for b in fine)), 0.01)
-        whole = (max(1 / correlation - 1, 0) / (1 / LEAST_CORRELATION - 1)) ** 0.75
+        fine, bold = evened(seen_details, mask, 15), evened(seen_strokes, half, 7)
+        correlation = comparing.correlation(without(self._outline_details, fine), known.beyond_outline)
+        whole = (max(1 / max(correlation, 0.01) - 1, 0) / (1 / LEAST_CORRELATION - 1)) ** 0.75
 
-        bold = evened(seen_strokes, half, 7), evened(strokes(known), half, 7)
         difference = (
-            6.4 * comparing.worst_difference(*fine, 41)
-            + 2.4 * comparing.worst_difference(*bold, 13)
-            + 145 * comparing.exchanged_ink(seen, known, mask, blur)
+            6.4 * comparing.worst_difference(fine, known.fine, 41)
+            + 2.4 * comparing.worst_difference(bold, known.bold, 13)
+            + 145 * comparing.exchanged_ink(tones(seen, mask, blur), known.tones)
         )
         # Where even the best parts differ, the print is worn. Where they are perfect, a difference is meant.
-        wear = min(comparing.least_difference(*fine, 25) / 0.15, 1)
-        absent = comparing.absent_share(seen_details * mask, details(self._prints[0], blur) * mask)
+        wear = min(comparing.least_difference(fine, known.fine, 25) / 0.15, 1)
+        absent = comparing.absent_share(presence(seen_details * mask), known.presence)
         return whole, difference / (1 + 6 * self._intricacy + 4.7 * wear) * math.exp(1.5 * absent)
+
+    @lru_cache(32)  # noqa: B019 - one cache for all templates bounds its memory
+    def _whole(self, choice: int, blur: float) -> _Expected:
+        """Cached, and `blur` rounded, since a search meets hundreds of prints of about one size."""
+        return self._expected(choice, blur, np.ones_like(self._body), self._mask)
+
+    def _expected(self, choice: int, blur: float, visible: NDArray[np.bool_], mask: Floats) -> _Expected:
+        known = np.where(visible, self._prints[choice], 255).astype(np.float32)
+        fine = evened(details(known, blur), mask, 15)
+        return _Expected(
+            fine,
+            without(self._outline_details, fine),
+            evened(strokes(known), mask[::2, ::2], 7),
+            tones(known, mask, blur),
+            presence(details(self._prints[0], blur) * mask),
+        )
 
     def _isolated(self, patch: Grey, visible: NDArray[np.bool_]) -> tuple[Floats, float]:
         """The patch with its neighbours wiped off, and the share of its surroundings that they covered."""

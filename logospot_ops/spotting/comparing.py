@@ -53,23 +53,32 @@ def least_difference(one: Floats, other: Floats, window: int) -> float:
     return quantile(differences[busy], 0.25)
 
 
-def exchanged_ink(seen: Floats, known: Floats, mask: Floats, blur: float) -> float:
-    """How much solid ink is both added and missing in one place. Wear does one or the other."""
-    tones = []
-    for image in seen, known:
-        soft = cv2.GaussianBlur(image, (0, 0), math.hypot(1.2, blur))
-        values = soft[mask > 0]
-        ink, paper = quantile(values, 0.03), quantile(values, 0.97)
-        tones.append(np.clip((soft - ink) / (paper - ink + 1), 0, 1))
-    change, solid = (tones[0] - tones[1]) * mask, np.ones((3, 3), np.uint8)
-    added, missing = (cv2.erode(np.maximum(way - 0.25, 0), solid) for way in (change, -change))
-    return math.sqrt(max(float((_mean_around(added, 31) * _mean_around(missing, 31)).max()), 0))
+def tones(image: Floats, mask: Floats, blur: float) -> Floats:
+    """From 0 for the image's own ink to 1 for its paper."""
+    soft = cv2.GaussianBlur(image, (0, 0), math.hypot(1.2, blur))
+    values = soft[mask > 0]
+    ink, paper = quantile(values, 0.03), quantile(values, 0.97)
+    return np.clip((soft - ink) / (paper - ink + 1), 0, 1) * mask
 
 
-def absent_share(seen: Floats, known: Floats) -> float:
-    """The share of the logo's detail of which the page shows no trace. Even a faint print leaves dots."""
-    energies = (_mean_around(band * band, 13) for band in (seen, known))
-    on_page, in_logo = (energy / (energy + 0.15 * float(energy.mean()) + 1e-6) for energy in energies)
+def exchanged_ink(one: Floats, other: Floats) -> float:
+    """How much solid ink two `tones` both add and lack in one place. Wear does one or the other."""
+    solid = np.ones((3, 3), np.uint8)
+    added, missing = (cv2.erode(way, solid) - 0.25 for way in (one - other, other - one))
+    if min(added.max(), missing.max()) <= 0:
+        return 0.0
+    both = _mean_around(np.maximum(added, 0), 31) * _mean_around(np.maximum(missing, 0), 31)
+    return math.sqrt(max(float(both.max()), 0))
+
+
+def presence(band: Floats) -> Floats:
+    """Near 1 where a band holds anything, and 0 where it is empty."""
+    energy = _mean_around(band * band, 13)
+    return energy / (energy + (0.15 * float(energy.mean()) + 1e-6))
+
+
+def absent_share(on_page: Floats, in_logo: Floats) -> float:
+    """The share of the logo's `presence` of which the page shows no trace. Even a faint print leaves dots."""
     return float(np.maximum(in_logo - on_page - 0.25, 0).sum() / (in_logo.sum() + 1e-6))
 
 

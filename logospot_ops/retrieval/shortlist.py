@@ -15,6 +15,8 @@ PAGES_AT_ONCE = 100
 LOST_SHARES = (0.15, 0.3, 0.42)
 RUNNER_UP = 0.15
 """How much more than a page's best pose another may cost and still be tried."""
+TURNED = 0.1
+"""A handicap among a page's poses: a symmetrical logo fits at several turns, and most pages are upright."""
 
 
 class Probes(NamedTuple):
@@ -57,6 +59,8 @@ def poses_on(entry: Entry, probes: Probes) -> Iterator[Pose]:
     shapes = np.frombuffer(entry.shapes, SHAPE)
     costs = _costs(shapes, probes)
     near = np.argwhere(costs <= costs.min() + RUNNER_UP)
+    along, across = probes.to_box[near[:, 0], 0, :2].T
+    order = np.argsort(costs[tuple(near.T)] + TURNED * (along < np.abs(across)))
 
     def pose_of(probe: int, shape: int) -> Pose:
         box = shapes["box"][shape].astype(float)
@@ -64,7 +68,7 @@ def poses_on(entry: Entry, probes: Probes) -> Iterator[Pose]:
         matrix[:, 2] += box[:2]
         return Pose(int(probes.form[probe]), bool(shapes["kind"][shape] == LIGHT), matrix)
 
-    return filter(Novelty(), (pose_of(*pair) for pair in near[np.argsort(costs[tuple(near.T)])]))
+    return filter(Novelty(), (pose_of(*pair) for pair in near[order]))
 
 
 def _costs(shapes: np.ndarray, probes: Probes) -> Floats:

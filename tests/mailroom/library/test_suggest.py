@@ -83,6 +83,20 @@ def test_headings_stamps_and_punched_holes_are_left_out_and_a_wordmark_is_not(ro
     assert groups(room) == [["word1", "word2", "word3"]]
 
 
+def test_a_logo_that_looks_the_same_upside_down_is_grouped_from_heads_and_not_from_feet(room):
+    windmill = Image.new("L", (400, 400), 255)
+    for _ in range(4):
+        ImageDraw.Draw(windmill).polygon([(200, 200), (200, 0), (350, 30), (260, 90), (300, 150)], 0)
+        windmill = windmill.rotate(90)
+
+    def sent(n, **place):
+        return scanned(letter(windmill, subject=str(n), logo_width=20, **place), skew=n / 3, bitonal=True)
+
+    heads = {f"head{n}": sent(n) for n in range(5)}
+    received(room, **heads, **{f"foot{n}": sent(n, logo_at=(22, 260)) for n in range(5)})
+    assert groups(room) == [list(heads)]
+
+
 def test_ignoring_our_own_logo_uncovers_the_senders(room):
     def with_ours(company):
         both = Image.new("RGBA", (1600, 400), "white")

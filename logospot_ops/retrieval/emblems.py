@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logospot_ops.documents.page import Box, Grey
+from logospot_ops.retrieval.bands import marks_on_bands
 from logospot_ops.retrieval.regions import ink_of, rules_in
 
 HEAD = 0.3
@@ -29,6 +30,8 @@ Corners = NDArray[np.int32]
 def find_emblems(page: Grey, wiped: Grey) -> list[Box]:
     """The most prominent first. `wiped` is the page without its rules."""
     ruled, ink = (ink_of(image)[: round(HEAD * max(page.shape))] for image in (page, wiped))
+    for band, marks in marks_on_bands(page[: len(ink)], ruled):
+        ruled[band] = ink[band] = marks[band]
     pieces, areas = _pieces(ink)
     width, height = (pieces[:, 2:] - pieces[:, :2]).T
     cores = np.flatnonzero((height >= TALL) & (width >= TALL / 2))

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from logospot_ops.documents.page import Box, Grey
+from logospot_ops.retrieval.bands import dark_on_light
 from logospot_ops.retrieval.emblems import HEAD, TALL, prominence
 from logospot_ops.retrieval.entries import EMBLEM, SHAPE, Find, Library, features_of, on_page, stacked
 from logospot_ops.retrieval.miniature import ZOOM
@@ -125,8 +126,10 @@ def _group_of(library: Library, page: int, box: Box) -> Group | None:
         return None
     left, top = max(box.x - MARGIN, 0), max(box.y - MARGIN, 0)
     loose = Box(left, top, box.x + box.width + MARGIN - left, box.y + box.height + MARGIN - top)
-    crop, ink = loose.crop(image), binarize(box.crop(image))
-    if _is_only_text(ink) or all(map(is_plain, forms_of(crop))):
+    crop = loose.crop(image)
+    mark = dark_on_light(crop)
+    ink = binarize(box._replace(x=box.x - left, y=box.y - top).crop(mark))
+    if _is_only_text(ink) or all(map(is_plain, forms_of(mark))):
         return None
     group = Group(page, loose, float(ink.mean()), _members(library, crop))
     # Two scans of one page share their handwriting too.

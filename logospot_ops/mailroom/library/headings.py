@@ -13,6 +13,7 @@ from logospot_ops.documents.tesseract import recognise
 from logospot_ops.errors import LogospotError
 from logospot_ops.mailroom.deciding.vocabulary import RECEIPT_STAMP, TITLE, fold
 from logospot_ops.mailroom.settings import Settings
+from logospot_ops.retrieval.bands import dark_on_light
 from logospot_ops.retrieval.segmentation import binarize
 
 log = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ def are_headings(crops: Sequence[Grey], settings: Settings) -> list[bool]:
     """Whether each says little but stock words such as "Invoice" or "Received". One sheet holds them all."""
     if not crops:
         return []
-    fitted = [_fitted(crop) for crop in crops]
+    fitted = [_fitted(dark_on_light(crop)) for crop in crops]
     sheet = np.full((len(crops) * (ROW + GAP), max(crop.shape[1] for crop in fitted) + GAP), 255, np.uint8)
     for row, crop in enumerate(fitted):
         Box(GAP // 2, GAP // 2 + row * (ROW + GAP), *crop.shape[::-1]).crop(sheet)[:] = crop

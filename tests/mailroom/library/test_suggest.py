@@ -1,5 +1,5 @@
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from logospot_ops.demo import logos
 from logospot_ops.demo.letters import blank_page, joined, letter, letter_from, scanned
@@ -95,6 +95,27 @@ def test_a_logo_that_looks_the_same_upside_down_is_grouped_from_heads_and_not_fr
     heads = {f"head{n}": sent(n) for n in range(5)}
     received(room, **heads, **{f"foot{n}": sent(n, logo_at=(22, 260)) for n in range(5)})
     assert groups(room) == [list(heads)]
+
+
+@pytest.mark.parametrize(("ground", "ink"), [("#003a70", "white"), ("#ffc72c", "black")])
+def test_a_logo_on_a_band_is_suggested_and_a_heading_on_one_is_not(room, ground, ink):
+    def on_a_band(mark, subject):
+        band = Image.new("RGB", (2600, 360), ground)
+        band.paste(ink, (260, 70), ImageOps.contain(mark, (900, 220)))
+        return letter(band, subject=subject, logo_at=(0, 0), logo_width=210)
+
+    logo, heading = logos.logo("voltessa").getchannel("A"), ImageOps.invert(lettering("INVOICE"))
+    mailroom = received(
+        room,
+        **{f"heading{n}": on_a_band(heading, str(n)) for n in (1, 2, 3)},
+        v1=on_a_band(logo, "1"),
+        v2=on_a_band(logo, "2"),
+        v3=scanned(on_a_band(logo, "3"), skew=1.5),
+    )
+    assert groups(room) == [["v1", "v2", "v3"]]
+    enrollment.add_logo(mailroom, "voltessa", crop_png(mailroom, suggest(mailroom)[0].logo), "ann")
+    enrollment.save_sender(mailroom, "voltessa", Sender(department="research"), "ann")
+    assert route(room) == {"research": ["v1", "v2", "v3"]}
 
 
 def test_ignoring_our_own_logo_uncovers_the_senders(room):

@@ -1,10 +1,11 @@
 """How alike a logo and an aligned piece of a page look. This is the score.
 
 One correlation over the whole forgives a part that differs, and flatters a simple shape. So a print must
-pass two tests, and scores by the worse:
+pass three tests, and scores by the worst:
 
 - as a whole, it resembles the logo in more than its outline;
-- its worst part is no worse than wear explains.
+- its worst part is no worse than wear explains;
+- no part contradicts the logo while the rest matches well.
 
 Each gives a misfit, which is 0 for a perfect print and 1 at the limit. The weights were fitted to true
 prints, strangers' pages and look-alikes; benchmarks/spotting_accuracy.py shows what a change does.
@@ -22,6 +23,7 @@ from logospot_ops.documents.page import Grey
 from logospot_ops.spotting import comparing
 from logospot_ops.spotting.alignment import Frame, Pyramid
 from logospot_ops.spotting.comparing import SIDE, details, evened, presence, quantile, strokes, tones, without
+from logospot_ops.spotting.contradiction import contradiction, lettering, tolerance
 from logospot_ops.spotting.forms import forms_of, prints_of, worn_prints_of
 from logospot_ops.spotting.plainness import LETTER_LIKE, is_plain, likeness_to_a_character
 from logospot_ops.spotting.pose import Floats, Pose
@@ -41,6 +43,13 @@ class _Expected(NamedTuple):
     bold: Floats
     tones: Floats
     presence: Floats
+    lettering: Floats
+
+
+class _Misfits(NamedTuple):
+    whole: float
+    part: float
+    contradiction: float
 
 
 class Template:
@@ -57,6 +66,7 @@ class Template:
         self._outline_strokes = frame.outline(strokes, self._mask[::2, ::2])
         self._prints, self._signatures = self._faithful_prints()
         self._intricacy = _intricacy(form)
+        self._tolerance = tolerance(details(frame.image) * self._mask, frame.footprint(0) > 0)
         self._doubt = 8 * max(likeness_to_a_character(form) - LETTER_LIKE, 0)
 
     @cached_property
@@ -65,6 +75,17 @@ class Template:
 
     def score(self, page: Pyramid, pose: Pose, doubt: float) -> float:
         """From 0 to 1. `doubt` makes the test of parts stricter, on a log scale."""
+        misfits, own_doubt = self._compare(page, pose)
+        worst = max(misfits.whole, misfits.part * math.exp(doubt + own_doubt), misfits.contradiction)
+        return THRESHOLD ** (worst**2)
+
+    def score_as_content(self, page: Pyramid, pose: Pose) -> float:
+        """Within a frame that matches. There, neighbouring ink and likeness to a letter raise no doubt."""
+        misfits, _ = self._compare(page, pose)
+        return THRESHOLD ** ((1.1 * misfits.whole + 0.5 * misfits.part) ** 2)
+
+    def _compare(self, page: Pyramid, pose: Pose) -> tuple[_Misfits, float]:
+        """With the doubt that logo and print give rise to."""
         frame, level = self._frame, page.level_for(pose.side / SIDE)
         on_black, on_white = (
             frame.sample(page, level, pose.matrix, np.full_like(frame.image, ground)) for ground in (0, 255)
@@ -72,13 +93,11 @@ class Template:
         visible = on_black == on_white
         shown = np.count_nonzero(visible & self._body) / np.count_nonzero(self._body)
         if shown < 0.95 and not self._tells_enough(visible, shown):
-            return 0.0
+            return _Misfits(math.inf, math.inf, math.inf), 0
         seen, crowding = self._isolated(255 - on_black if pose.light else on_white, visible)
         # A small print holds less detail than the logo, which is blurred to match.
         blur = round(math.sqrt(max((0.7 * SIDE / pose.side) ** 2 - 0.5, 0)), 1)
-        whole, part = self._misfits(seen, visible, blur)
-        doubt += self._doubt + 2 * (1 - shown) + 1.4 * crowding
-        return THRESHOLD ** (max(whole, part * math.exp(doubt)) ** 2)
+        return self._misfits(seen, visible, blur), self._doubt + 2 * (1 - shown) + 1.4 * crowding
 
     def _tells_enough(self, visible: NDArray[np.bool_], shown: float) -> bool:
         """Of a logo cut by the page's edge. Its one round dot must not make a punched hole that logo."""
@@ -86,8 +105,8 @@ class Template:
             return False
         return not all(map(is_plain, forms_of(np.where(visible, self._frame.image, np.uint8(255)))))
 
-    def _misfits(self, seen: Floats, visible: NDArray[np.bool_], blur: float) -> tuple[float, float]:
-        """Of the whole and of the worst part, against the print that suits best."""
+    def _misfits(self, seen: Floats, visible: NDArray[np.bool_], blur: float) -> _Misfits:
+        """Against the print that suits best."""
         mask = self._mask if visible.all() else self._mask * cv2.erode(visible.view(np.uint8), _EDGE)
         half = mask[::2, ::2]
         seen_strokes, seen_details = strokes(seen), details(seen)
@@ -106,7 +125,8 @@ class Template:
         # Where even the best parts differ, the print is worn. Where they are perfect, a difference is meant.
         wear = min(comparing.least_difference(fine, known.fine, 25) / 0.15, 1)
         absent = comparing.absent_share(presence(seen_details * mask), known.presence)
-        return whole, difference / (1 + 6 * self._intricacy + 4.7 * wear) * math.exp(1.5 * absent)
+        part = difference / (1 + 6 * self._intricacy + 4.7 * wear) * math.exp(1.5 * absent)
+        return _Misfits(whole, part, contradiction(lettering(seen, mask), known.lettering) / self._tolerance)
 
     @lru_cache(32)  # noqa: B019 - one cache for all templates bounds its memory
     def _whole(self, choice: int, blur: float) -> _Expected:
@@ -122,6 +142,7 @@ class Template:
             evened(strokes(known), mask[::2, ::2], 7),
             tones(known, mask, blur),
             presence(details(self._prints[0], blur) * mask),
+            lettering(known, mask, blur),
         )
 
     def _isolated(self, patch: Grey, visible: NDArray[np.bool_]) -> tuple[Floats, float]:

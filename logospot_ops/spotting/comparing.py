@@ -28,7 +28,7 @@ def details(image: NDArray, blur: float = 0) -> Floats:
 def evened(band: Floats, mask: Floats, window: int) -> Floats:
     """With the same contrast everywhere, so that thin or pale lettering counts beside a bold emblem."""
     band = band * mask
-    energy = _mean_around(band * band, window)
+    energy = mean_around(band * band, window)
     return band / np.sqrt(energy + (0.08 * float(np.vdot(energy, mask)) / (float(mask.sum()) + 1) + 1))
 
 
@@ -67,13 +67,13 @@ def exchanged_ink(one: Floats, other: Floats) -> float:
     added, missing = (cv2.erode(way, solid) - 0.25 for way in (one - other, other - one))
     if min(added.max(), missing.max()) <= 0:
         return 0.0
-    both = _mean_around(np.maximum(added, 0), 31) * _mean_around(np.maximum(missing, 0), 31)
+    both = mean_around(np.maximum(added, 0), 31) * mean_around(np.maximum(missing, 0), 31)
     return math.sqrt(max(float(both.max()), 0))
 
 
 def presence(band: Floats) -> Floats:
     """Near 1 where a band holds anything, and 0 where it is empty."""
-    energy = _mean_around(band * band, 13)
+    energy = mean_around(band * band, 13)
     return energy / (energy + (0.15 * float(energy.mean()) + 1e-6))
 
 
@@ -89,10 +89,10 @@ def quantile(values: NDArray, share: float) -> float:
 
 
 def _differences(one: Floats, other: Floats, window: int) -> tuple[Floats, NDArray[np.bool_]]:
-    energy = _mean_around(one * one + other * other, window)
+    energy = mean_around(one * one + other * other, window)
     floor = 0.5 * float(energy.max()) + 1e-9
-    return _mean_around((one - other) ** 2, window) / np.maximum(energy, floor), energy > floor
+    return mean_around((one - other) ** 2, window) / np.maximum(energy, floor), energy > floor
 
 
-def _mean_around(image: NDArray, window: int) -> Floats:
+def mean_around(image: NDArray, window: int) -> Floats:
     return np.asarray(cv2.blur(image, (window, window), borderType=cv2.BORDER_CONSTANT))

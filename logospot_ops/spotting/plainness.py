@@ -33,11 +33,11 @@ FONTS = [
 
 def is_plain(form: Grey) -> bool:
     """Whether even a perfect match would say too little about the sender."""
-    return _own_detail(form) < LEAST_OWN_DETAIL or likeness_to_a_character(form) > A_CHARACTER
+    return not has_own_detail(form) or likeness_to_a_character(form) > A_CHARACTER
 
 
-def _own_detail(form: Grey) -> float:
-    """The share of its contrast that is left by the best of: concentric bands, upright bars, lying bars."""
+def has_own_detail(form: Grey) -> bool:
+    """Whether enough contrast is left by the best of: concentric bands, upright bars, lying bars."""
     frame = Frame(form, 64, margin=5)
     band, inside = band_pass(frame.image, 1.1, 4), frame.footprint(0) > 0
     whole, band = float((band**2).sum()), band[inside]
@@ -46,7 +46,7 @@ def _own_detail(form: Grey) -> float:
         stripe = stripes[inside]
         means = np.bincount(stripe, band) / np.maximum(np.bincount(stripe), 1)
         left.append(float(((band - means[stripe]) ** 2).sum()))
-    return min(left) / (whole + 1)
+    return min(left) / (whole + 1) >= LEAST_OWN_DETAIL
 
 
 def likeness_to_a_character(form: Grey) -> float:

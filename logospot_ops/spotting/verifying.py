@@ -10,6 +10,7 @@ import numpy as np
 from logospot_ops.documents.page import Box, Grey
 from logospot_ops.spotting.alignment import Aligner, Pyramid
 from logospot_ops.spotting.appearance import THRESHOLD, Template
+from logospot_ops.spotting.framing import Content, content_of
 from logospot_ops.spotting.pose import Novelty, Pose
 from logospot_ops.spotting.verdict import same_place
 
@@ -20,6 +21,7 @@ TEXT_HEIGHT = 30
 HEAD_START = 0.25
 WORTH_ALIGNING, MOST_ALIGNED = 0.38, 16
 WORTH_SCORING, MOST_SCORED = 0.52, 10
+WORTH_A_CLOSER_LOOK = 0.25
 
 
 class Candidate(NamedTuple):
@@ -48,6 +50,7 @@ class Verifier:
         self._rough = lru_cache(2048)(lambda form: Aligner(forms[form], 24))
         self._close = lru_cache(512)(lambda form: Aligner(forms[form], 48))
         self._template = lru_cache(256)(lambda form: Template(forms[form]))
+        self._content = lru_cache(256)(lambda form: _prepared(content_of(forms[form])))
 
     def verify(self, page: Pyramid, poses: Sequence[Pose], trusted: int = 0) -> list[Fit]:
         """Best first. The first `trusted` poses have other evidence behind them, and get a head start."""
@@ -65,10 +68,19 @@ class Verifier:
                 continue
             template = self._template(pose.form)
             score = template.score(page, pose, self._doubt(page, pose, box))
+            if score >= WORTH_A_CLOSER_LOOK:
+                score = min(score, self._score_of_content(page, pose))
             fits.append(Fit(score, pose, box, template.plain))
             if score >= THRESHOLD and not template.plain:
                 taken.append((correlation, box))
         return sorted(fits, key=lambda fit: -fit.score)
+
+    def _score_of_content(self, page: Pyramid, pose: Pose) -> float:
+        """Of what the logo's frame holds, which counts for too little in the whole. 1 without a frame."""
+        if not (prepared := self._content(pose.form)):
+            return 1.0
+        content, aligner, template = prepared
+        return template.score_as_content(page, aligner.align(page, content.pose_in(pose))[1])
 
     def _aligned(
         self, page: Pyramid, candidates: list[Candidate], aligner: Callable[[int], Aligner], slack: float
@@ -107,6 +119,10 @@ class Verifier:
         if 0 < min(box.width, box.height) * self._pixel < TEXT_HEIGHT:
             doubt += 3 * min(_ink_around(page.levels[0], box, round(16 / self._pixel), pose.light), 1)
         return doubt
+
+
+def _prepared(content: Content | None) -> tuple[Content, Aligner, Template] | None:
+    return content and (content, Aligner(content.form, 48), Template(content.form))
 
 
 def _ink_around(page: Grey, box: Box, reach: int, light: bool) -> float:

@@ -1,4 +1,4 @@
-"""How often the default method is right, on real mail, on distorted mail and among 1,000 more logos.
+"""How often the default method is right, on real and distorted mail, among 1,000 more logos and look-alikes.
 
 Name some of the parts as arguments to run only those.
 """
@@ -8,15 +8,20 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from benchmarks import spotting_pages as pages
 from logospot_ops.api import LogoFinder
 from logospot_ops.cli.common import CORES
+from logospot_ops.demo.letters import letter, scanned
 from logospot_ops.spotting.evaluation import Trial, measure, run_trial
 from logospot_ops.spotting.jobs import map_files
+from tests.spotting.surrounds import SURROUNDS, surrounded
 
 Labels = Sequence[tuple[Path, str | None]]
+ENROLLED = ("BERGER", "HOLDEN", "Martens", "NORDEX", "KWB")
+STRANGERS = ("BECKER", "HARDEN", "Morrison", "NORTON", "DALTON", "MILLER", "MRS")
 
 
 def report(name: str, finder: LogoFinder, labels: Labels, make: Callable[[Path], Path] = Path) -> None:
@@ -66,7 +71,22 @@ def crowded(data: Path, folder: Path) -> None:
     report("500 icons against the other 500", half, [(home, None) for home in homes[1::2]], printed)
 
 
-PARTS = {"real": real, "distorted": distorted, "crowded": crowded}
+def alike(data: Path, folder: Path) -> None:
+    """Five senders and seven strangers share each surround, printed at two sizes, clean and faxed."""
+    for surround in SURROUNDS:
+        home, labels = folder / surround, []
+        for name in ENROLLED:
+            (home / "gallery" / name).mkdir(parents=True)
+            surrounded(name, surround).save(home / "gallery" / name / "logo.png")
+        for name, width, faxed in product(ENROLLED + STRANGERS, (25, 45), (False, True)):
+            pdf = letter(surrounded(name, surround), logo_at=(140, 10), logo_width=width)
+            file = home / f"{name}-{width}-{faxed}.pdf"
+            file.write_bytes(scanned(pdf, dpi=100, bitonal=True) if faxed else pdf)
+            labels.append((file, name if name in ENROLLED else None))
+        report(f"names in the same {surround}", LogoFinder(home / "gallery"), labels)
+
+
+PARTS = {"real": real, "distorted": distorted, "crowded": crowded, "alike": alike}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

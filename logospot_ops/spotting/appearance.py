@@ -23,7 +23,7 @@ from logospot_ops.documents.page import Grey
 from logospot_ops.spotting import comparing
 from logospot_ops.spotting.alignment import Frame, Pyramid
 from logospot_ops.spotting.comparing import SIDE, details, evened, presence, quantile, strokes, tones, without
-from logospot_ops.spotting.contradiction import contradiction, lettering, tolerance
+from logospot_ops.spotting.contradiction import contradiction, lettering, limits
 from logospot_ops.spotting.forms import forms_of, prints_of, worn_prints_of
 from logospot_ops.spotting.plainness import LETTER_LIKE, is_plain, likeness_to_a_character
 from logospot_ops.spotting.pose import Floats, Pose
@@ -66,7 +66,7 @@ class Template:
         self._outline_strokes = frame.outline(strokes, self._mask[::2, ::2])
         self._prints, self._signatures = self._faithful_prints()
         self._intricacy = _intricacy(form)
-        self._tolerance = tolerance(details(frame.image) * self._mask, frame.footprint(0) > 0)
+        self._most_contradiction, self._most_whole = limits(details(frame.image), frame.footprint(0) > 0)
         self._doubt = 8 * max(likeness_to_a_character(form) - LETTER_LIKE, 0)
 
     @cached_property
@@ -76,13 +76,17 @@ class Template:
     def score(self, page: Pyramid, pose: Pose, doubt: float) -> float:
         """From 0 to 1. `doubt` makes the test of parts stricter, on a log scale."""
         misfits, own_doubt = self._compare(page, pose)
-        worst = max(misfits.whole, misfits.part * math.exp(doubt + own_doubt), misfits.contradiction)
+        worst = max(
+            misfits.whole / self._most_whole,
+            misfits.part * math.exp(doubt + own_doubt),
+            misfits.contradiction / self._most_contradiction,
+        )
         return THRESHOLD ** (worst**2)
 
     def score_as_content(self, page: Pyramid, pose: Pose) -> float:
         """Within a frame that matches. There, neighbouring ink and likeness to a letter raise no doubt."""
         misfits, _ = self._compare(page, pose)
-        return THRESHOLD ** ((1.1 * misfits.whole + 0.5 * misfits.part) ** 2)
+        return THRESHOLD ** (max(misfits.whole, 1.2 * misfits.part) ** 2)
 
     def _compare(self, page: Pyramid, pose: Pose) -> tuple[_Misfits, float]:
         """With the doubt that logo and print give rise to."""
@@ -126,7 +130,7 @@ class Template:
         wear = min(comparing.least_difference(fine, known.fine, 25) / 0.15, 1)
         absent = comparing.absent_share(presence(seen_details * mask), known.presence)
         part = difference / (1 + 6 * self._intricacy + 4.7 * wear) * math.exp(1.5 * absent)
-        return _Misfits(whole, part, contradiction(lettering(seen, mask), known.lettering) / self._tolerance)
+        return _Misfits(whole, part, contradiction(lettering(seen, mask), known.lettering))
 
     @lru_cache(32)  # noqa: B019 - one cache for all templates bounds its memory
     def _whole(self, choice: int, blur: float) -> _Expected:

@@ -37,7 +37,11 @@ def contradiction(one: Floats, other: Floats) -> float:
     return max(float(worst - WEAR * best), 0)
 
 
-def tolerance(details: Floats, inside: NDArray[np.bool_]) -> float:
-    """The most contradiction in a true print. A logo that is busy all over says enough without one part."""
+def limits(details: Floats, inside: NDArray[np.bool_]) -> tuple[float, float]:
+    """The most contradiction, and the most misfit of the whole, in a true print of a logo.
+
+    One that is busy all over says enough without one part. One with open ground may be mostly frame.
+    """
     energy = mean_around(details * details, 9)[inside]
-    return 0.3 + 5 * max(float(np.mean(energy > 0.3 * energy.mean())) - 0.8, 0)
+    busyness = max(float(np.mean(energy > 0.3 * energy.mean())) - 0.8, 0)
+    return 0.3 + 5 * busyness, min(0.65 + 6 * busyness, 1)

@@ -1,4 +1,4 @@
-"""What a logo holds within an oval, ring, box or tile. Many senders share a frame, so this must match too."""
+"""What a logo holds within an oval, shield, tile or rules. Many senders share a frame, and differ in this."""
 
 from typing import NamedTuple
 
@@ -7,18 +7,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logospot_ops.documents.page import Box, Grey
-from logospot_ops.spotting.forms import INK, SIDE, resized
+from logospot_ops.spotting.forms import SIDE, resized
 from logospot_ops.spotting.plainness import has_own_detail
 from logospot_ops.spotting.pose import Pose
 
-LEAST_FRAME = 0.3
-"""Of the logo's area. The letter O is no frame."""
-LEAST_CONTENT, MOST_CONTENT = 0.1, 0.8
-"""Of the logo's side. A larger content is tested well enough with the whole."""
-EVEN = 0.85
-"""A round, the pixels at one depth, may belong to a frame if this share of it is ink, or paper."""
-CLEAR = 0.03
-"""The most of a round that may be covered, if it is to part the content from the frame."""
+DARK = 180
+LONG = 0.6
+"""A piece of a frame reaches across this share of the logo's longer side."""
+LEAST_INK = 0.1
+"""The content's, as a share of the frame's."""
+MOST_CLUTTER = 0.15
+TILE = 0.95
+"""A tile, with what is cut out of it, fills this share of its hull."""
+BLOT = 0.8
+"""A content that fills more of its hull is a mere hole or dot."""
+MARGIN_OF_ONE_PIECE = 0.7
+LEAST_SIDE, MOST_SIDE = 0.1, 0.8
+"""The content's, as shares of the logo's. A larger one is tested well enough with the whole."""
 
 
 class Content(NamedTuple):
@@ -33,54 +38,50 @@ class Content(NamedTuple):
 
 
 def content_of(form: Grey) -> Content | None:
-    """What the innermost frame holds. None without a frame, or with only a disc or bars in it."""
-    content = _innermost(form)
-    if content and content.to_whole[0, 0] <= MOST_CONTENT and has_own_detail(content.form):
-        return content
+    """None without a frame, or with only a blot or bars in it."""
+    ink = form < DARK
+    frame = ink & ~_short_pieces(ink)
+    if not frame.any():
+        return None
+    inside = _hull(frame, margin=-1)
+    held, holes = _short_pieces(ink, inside), _short_pieces(form > 255 - DARK, inside)
+    if held.sum() > LEAST_INK * frame.sum() and _stands_clear(held, ink):
+        return _cut_out(form, held, light=False)
+    if holes.any() and np.sum((ink | holes) & inside) > TILE * inside.sum():
+        return _cut_out(255 - form, holes, light=True)
     return None
 
 
-def _innermost(form: Grey) -> Content | None:
-    ink = (form < INK).view(np.uint8)
-    depth = _depth(ink)
-    if np.count_nonzero(depth) < LEAST_FRAME * form.size or not (ground := _ground(ink, depth)):
-        return None
-    inset, light = ground
-    inside = np.where(depth > inset, 255 - form if light else form, np.uint8(255))
-    box = Box(*cv2.boundingRect((inside < 128).view(np.uint8)))
-    scale = np.sqrt(box.width * box.height / form.size)
-    if scale < LEAST_CONTENT:
-        return None
-    across, down = (box[:2] + np.subtract(box[2:], form.shape[::-1]) / 2) / np.sqrt(form.size)
-    to_whole = np.array([[scale, 0, across], [0, scale, down], [0, 0, 1]])
-    held = resized(box.crop(inside), SIDE)
-    if (inner := _innermost(held)) and has_own_detail(inner.form):
-        return Content(inner.form, inner.light != light, to_whole @ inner.to_whole)
-    return Content(held, light, to_whole)
+def _short_pieces(marks: NDArray[np.bool_], within: NDArray[np.bool_] | None = None) -> NDArray[np.bool_]:
+    """With `within`, only those that lie in it and are no specks."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(marks.view(np.uint8))
+    short = stats[:, 2:4].max(axis=1) < LONG * max(marks.shape)
+    if within is not None:
+        short &= stats[:, 4] >= 0.1 * stats[1:, 4][short[1:]].max(initial=0)
+        short[labels[~within]] = False
+    return marks & short[labels]
 
 
-def _depth(ink: Grey) -> NDArray[np.intp]:
-    """How far each pixel lies inside the hull of the widest piece. A scanned frame may have small gaps."""
-    joined = cv2.morphologyEx(np.pad(ink, 3), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    hulls = map(cv2.convexHull, cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
-    filled = cv2.fillPoly(np.zeros_like(joined), sorted(hulls, key=cv2.contourArea)[-1:], 1)
-    return cv2.distanceTransform(filled, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[3:-3, 3:-3].round().astype(int)
+def _stands_clear(held: NDArray[np.bool_], marks: NDArray[np.bool_]) -> bool:
+    """The loose pieces of a drawing do not: its other lines run past and between them."""
+    return bool(np.sum(_hull(held, margin=2) & marks & ~held) < MOST_CLUTTER * held.sum())
 
 
-def _ground(ink: Grey, depth: NDArray[np.intp]) -> tuple[int, bool] | None:
-    """The depth at which the frame ends, and whether it is dark there."""
-    sizes = np.maximum(np.bincount(depth.ravel()), 1)
-    # A hairline wavers between rounds, and fills one only when thickened.
-    inked, thickened = (
-        (np.bincount(depth.ravel(), image.ravel()) / sizes)[1 : len(sizes) // 2]
-        for image in (ink, cv2.dilate(ink, np.ones((2, 2), np.uint8)))
-    )
-    even = np.flatnonzero((thickened >= EVEN) | (inked <= 1 - EVEN))
-    dark = thickened[even] >= EVEN
-    if not dark.any():
+def _hull(marks: NDArray[np.bool_], margin: int = 0) -> NDArray[np.bool_]:
+    corners = [cv2.convexHull(cv2.findNonZero(marks.view(np.uint8)))]
+    hull = cv2.fillPoly(np.zeros(marks.shape, np.uint8), corners, 1)
+    return cv2.polylines(hull, corners, True, int(margin >= 0), 2 * abs(margin) or 1) > 0
+
+
+def _cut_out(image: Grey, held: NDArray[np.bool_], light: bool) -> Content | None:
+    box, hull = Box(*cv2.boundingRect(held.view(np.uint8))), _hull(held)
+    crop = box.crop(np.where(hull, image, np.uint8(255)))
+    fits = LEAST_SIDE <= np.sqrt(crop.size / image.size) <= MOST_SIDE
+    if not fits or held.sum() > BLOT * hull.sum() or not has_own_detail(resized(crop, SIDE)):
         return None
-    innermost = even[np.flatnonzero(dark != dark[-1]).max(initial=-1) + 1 :]
-    covered = np.abs(inked[innermost] - dark[-1])
-    if covered.min() > CLEAR:
-        return None
-    return int(innermost[np.argmax(covered <= covered.min() + 0.01)]) + 2, bool(dark[-1])
+    if cv2.connectedComponents(held.view(np.uint8))[0] == 2:
+        # One letter would fill the view, and its wear would look like another shape.
+        crop = np.pad(crop, int(MARGIN_OF_ONE_PIECE * np.sqrt(crop.size)), constant_values=255)
+    scale = np.sqrt(crop.size / image.size)
+    across, down = (box[:2] + np.subtract(box[2:], image.shape[::-1]) / 2) / np.sqrt(image.size)
+    return Content(resized(crop, SIDE), light, np.array([[scale, 0, across], [0, scale, down], [0, 0, 1]]))

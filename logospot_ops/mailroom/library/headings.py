@@ -15,12 +15,15 @@ from logospot_ops.mailroom.deciding.vocabulary import RECEIPT_STAMP, TITLE, fold
 from logospot_ops.mailroom.settings import Settings
 from logospot_ops.retrieval.bands import dark_on_light
 from logospot_ops.retrieval.segmentation import binarize
+from logospot_ops.spotting.forms import forms_of
+from logospot_ops.spotting.framing import content_of
 
 log = logging.getLogger(__name__)
 
 ROW, GAP = 96, 48
 _STOCK = re.compile(
-    rf"{TITLE.pattern}|{RECEIPT_STAMP.pattern}|\b(?:tax|purchase|sales|final|best|message|approved|scanned)\b"
+    rf"{TITLE.pattern}|{RECEIPT_STAMP.pattern}|\b(?:tax|purchase|sales|delivery|final|best|message|payslip|"
+    r"note|approved|scanned|faxed|overdue|posted|bezahlt|gebucht)\b"
 )
 
 
@@ -28,7 +31,7 @@ def are_headings(crops: Sequence[Grey], settings: Settings) -> list[bool]:
     """Whether each says little but stock words such as "Invoice" or "Received". One sheet holds them all."""
     if not crops:
         return []
-    fitted = [_fitted(dark_on_light(crop)) for crop in crops]
+    fitted = [_fitted(_unframed(dark_on_light(crop))) for crop in crops]
     sheet = np.full((len(crops) * (ROW + GAP), max(crop.shape[1] for crop in fitted) + GAP), 255, np.uint8)
     for row, crop in enumerate(fitted):
         Box(GAP // 2, GAP // 2 + row * (ROW + GAP), *crop.shape[::-1]).crop(sheet)[:] = crop
@@ -42,6 +45,12 @@ def are_headings(crops: Sequence[Grey], settings: Settings) -> list[bool]:
         box = text.on_page(line.box, *sheet.shape[::-1])
         words[(box.y + box.height // 2) // (ROW + GAP)] += f" {fold(line.text)}"
     return [_letters(_STOCK.sub("", said)) < 0.4 * _letters(said) for said in words]
+
+
+def _unframed(crop: Grey) -> Grey:
+    """Tesseract takes a framed word for a picture."""
+    content = next(filter(None, map(content_of, forms_of(crop))), None)
+    return content.form if content else crop
 
 
 def _fitted(crop: Grey) -> Grey:

@@ -30,10 +30,12 @@ def groups(room):
     return [sorted(hit.name for hit in group.documents) for group in suggest(Mailroom(room))]
 
 
-def lettering(text, turn=0):
+def lettering(text, turn=0, framed=False):
     image = Image.new("L", (900, 200), 255)
     font = ImageFont.truetype(logos.FONTS / logos.SANS_BOLD, 130)
     ImageDraw.Draw(image).text((20, 20), text, 0, font)
+    if framed:
+        ImageDraw.Draw(image).rectangle((2, 2, font.getlength(text) + 40, 180), None, 0, 8)
     return image.rotate(turn, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
 
 
@@ -73,6 +75,7 @@ def test_headings_stamps_and_punched_holes_are_left_out_and_a_wordmark_is_not(ro
     marks = {
         "heading": lettering("INVOICE"),
         "stamp": lettering("RECEIVED", 9),
+        "framed stamp": lettering("OVERDUE", 7, framed=True),
         "holes": holes,
         "word": lettering("Quenby"),
     }

@@ -1,0 +1,22 @@
+import pytest
+from PIL import ImageDraw, ImageOps
+
+from tests.spotting.sheets import bitonal, sheet
+from tests.spotting.surrounds import SURROUNDS, surrounded
+from tests.spotting.test_default import WEAR, judge_of
+
+
+def from_a_scan(logo):
+    crop = bitonal(ImageOps.expand(logo, 30, 255).rotate(1.5, fillcolor=255).reduce(2))
+    ImageDraw.Draw(crop).ellipse((20, 20, 23, 23), 0)
+    return crop
+
+
+@pytest.mark.parametrize("crop", [lambda logo: logo, from_a_scan], ids=["artwork", "scan"])
+@pytest.mark.parametrize("surround", [name for name in SURROUNDS if name != "seal"])  # A known limit.
+def test_another_name_in_the_same_surround_is_a_stranger(surround, crop):
+    verdict = judge_of({"berger": crop(surrounded("BERGER", surround))})
+    names = ["BERGER", "BECKER", "HARDEN", "DALTON", "Morrison", ""]
+    for wear in "clean", "faxed", "skewed":
+        pages = {name: WEAR[wear](sheet(surrounded(name, surround), width=260)) for name in names}
+        assert [name for name in names if verdict(pages[name]).sender] == ["BERGER"], wear

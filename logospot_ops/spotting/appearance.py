@@ -83,10 +83,10 @@ class Template:
         )
         return THRESHOLD ** (worst**2)
 
-    def score_as_content(self, page: Pyramid, pose: Pose) -> float:
+    def score_as_content(self, page: Pyramid, pose: Pose, doubt: float) -> float:
         """Within a frame that matches. There, neighbouring ink and likeness to a letter raise no doubt."""
         misfits, _ = self._compare(page, pose)
-        return THRESHOLD ** (max(misfits.whole, 1.2 * misfits.part) ** 2)
+        return THRESHOLD ** (max(misfits.whole, 1.2 * misfits.part * math.exp(doubt)) ** 2)
 
     def _compare(self, page: Pyramid, pose: Pose) -> tuple[_Misfits, float]:
         """With the doubt that logo and print give rise to."""

@@ -32,6 +32,8 @@ class Content(NamedTuple):
     """Cut out of a dark ground."""
     to_whole: NDArray[np.float64]
     """Shape (3, 3): from this form's coordinates to the whole logo's."""
+    lone_side: float | None
+    """If it is one piece: the side of that, as a share of the logo's."""
 
     def pose_in(self, whole: Pose) -> Pose:
         return Pose(whole.form, whole.light != self.light, whole.matrix @ self.to_whole)
@@ -76,12 +78,15 @@ def _hull(marks: NDArray[np.bool_], margin: int = 0) -> NDArray[np.bool_]:
 def _cut_out(image: Grey, held: NDArray[np.bool_], light: bool) -> Content | None:
     box, hull = Box(*cv2.boundingRect(held.view(np.uint8))), _hull(held)
     crop = box.crop(np.where(hull, image, np.uint8(255)))
-    fits = LEAST_SIDE <= np.sqrt(crop.size / image.size) <= MOST_SIDE
-    if not fits or held.sum() > BLOT * hull.sum() or not has_own_detail(resized(crop, SIDE)):
+    side = np.sqrt(crop.size / image.size)
+    if not LEAST_SIDE <= side <= MOST_SIDE:
         return None
-    if cv2.connectedComponents(held.view(np.uint8))[0] == 2:
+    if held.sum() > BLOT * hull.sum() or not has_own_detail(resized(crop, SIDE)):
+        return None
+    if lone := cv2.connectedComponents(held.view(np.uint8))[0] == 2:
         # One letter would fill the view, and its wear would look like another shape.
         crop = np.pad(crop, int(MARGIN_OF_ONE_PIECE * np.sqrt(crop.size)), constant_values=255)
     scale = np.sqrt(crop.size / image.size)
     across, down = (box[:2] + np.subtract(box[2:], image.shape[::-1]) / 2) / np.sqrt(image.size)
-    return Content(resized(crop, SIDE), light, np.array([[scale, 0, across], [0, scale, down], [0, 0, 1]]))
+    to_whole = np.array([[scale, 0, across], [0, scale, down], [0, 0, 1]])
+    return Content(resized(crop, SIDE), light, to_whole, side if lone else None)

@@ -80,7 +80,8 @@ class Verifier:
         if not (prepared := self._content(pose.form)):
             return 1.0
         content, aligner, template = prepared
-        return template.score_as_content(page, aligner.align(page, content.pose_in(pose))[1])
+        doubt = self._doubt_of_size(content.lone_side * pose.side) if content.lone_side else 0
+        return template.score_as_content(page, aligner.align(page, content.pose_in(pose))[1], doubt)
 
     def _aligned(
         self, page: Pyramid, candidates: list[Candidate], aligner: Callable[[int], Aligner], slack: float
@@ -115,10 +116,13 @@ class Verifier:
 
     def _doubt(self, page: Pyramid, pose: Pose, box: Box) -> float:
         """What is small or stretched fits by chance more easily, and a word among words is no logo."""
-        doubt = 0.2 * max(math.log(70 / (pose.side * self._pixel)), 0) + 0.8 * math.log(pose.distortion)
+        doubt = self._doubt_of_size(pose.side) + 0.8 * math.log(pose.distortion)
         if 0 < min(box.width, box.height) * self._pixel < TEXT_HEIGHT:
             doubt += 3 * min(_ink_around(page.levels[0], box, round(16 / self._pixel), pose.light), 1)
         return doubt
+
+    def _doubt_of_size(self, side: float) -> float:
+        return 0.2 * max(math.log(70 / (side * self._pixel)), 0)
 
 
 def _prepared(content: Content | None) -> tuple[Content, Aligner, Template] | None:

@@ -64,11 +64,11 @@ SURROUNDS = {
 }
 
 
-def surrounded(name, surround):
+def surrounded(name, surround, size=90):
     logo = Image.new("L", SIZE, 255)
     SURROUNDS[surround](pen := ImageDraw.Draw(logo))
     if surround != "seal":
-        pen.text(CENTRE, name, 255 * (surround == "solid oval"), font(90, logos.SANS_BOLD), anchor="mm")
+        pen.text(CENTRE, name, 255 * (surround == "solid oval"), font(size, logos.SANS_BOLD), anchor="mm")
         return logo
     legend = f"{name} * " * 2
     for place, character in enumerate(legend):

@@ -20,3 +20,10 @@ def test_another_name_in_the_same_surround_is_a_stranger(surround, crop):
     for wear in "clean", "faxed", "skewed":
         pages = {name: WEAR[wear](sheet(surrounded(name, surround), width=260)) for name in names}
         assert [name for name in names if verdict(pages[name]).sender] == ["BERGER"], wear
+
+
+@pytest.mark.parametrize("surround", ["oval", "solid oval", "diamond", "shield"])
+def test_so_is_another_initial(surround):
+    verdict = judge_of({"c": surrounded("C", surround, size=180)})
+    named = [one for one in "CGOB" if verdict(sheet(surrounded(one, surround, size=180), width=200)).sender]
+    assert named == ["C"]

@@ -29,14 +29,27 @@ class Pyramid:
         return min(max(round(np.log2(max(step, 1))), 0), len(self.levels) - 1)
 
 
+class Hull:
+    """The convex hull of the marks in an image."""
+
+    def __init__(self, marks: NDArray[np.bool_]) -> None:
+        self._shape, self._corners = marks.shape, [cv2.convexHull(cv2.findNonZero(marks.view(np.uint8)))]
+
+    def mask(self, margin: int = 0) -> NDArray[np.bool_]:
+        """Grown by `margin` pixels, or shrunk if that is negative."""
+        mask = cv2.fillPoly(np.zeros(self._shape, np.uint8), self._corners, 1)
+        if margin:
+            cv2.polylines(mask, self._corners, True, int(margin > 0), 2 * abs(margin))
+        return mask > 0
+
+
 class Frame:
     """A grid of pixels over a form and a margin around it."""
 
     def __init__(self, form: Grey, side: int, margin: int) -> None:
         self.side, self.margin = side, margin
         self.image = self.place(form)
-        ink = self.image < max(INK, int(self.image.min()) + 1)
-        self._hull = cv2.convexHull(cv2.findNonZero(ink.view(np.uint8)))
+        self._hull = Hull(self.image < max(INK, int(self.image.min()) + 1))
         height, width = self.image.shape
         aspect = np.sqrt(form.shape[1] / form.shape[0])
         across, down = aspect / (width - 2 * margin), 1 / aspect / (height - 2 * margin)
@@ -58,11 +71,7 @@ class Frame:
 
     def footprint(self, reach: int) -> Floats:
         """1 on the ink's convex hull and `reach` pixels around it, else 0."""
-        mask = np.zeros(self.image.shape, np.uint8)
-        cv2.fillPoly(mask, [self._hull], 1)
-        if reach:
-            cv2.polylines(mask, [self._hull], True, 1, 2 * reach)
-        return mask.astype(np.float32)
+        return self._hull.mask(reach).astype(np.float32)
 
     def depth(self) -> Floats:
         """How far each pixel lies inside that hull."""

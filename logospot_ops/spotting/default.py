@@ -16,12 +16,11 @@ from logospot_ops.spotting.layout import dark_shapes, graphic_regions, light_sha
 from logospot_ops.spotting.match import Match
 from logospot_ops.spotting.shapes import propose_by_shapes
 from logospot_ops.spotting.threads import hold_libraries_to_one_thread
-from logospot_ops.spotting.verifying import Verifier
+from logospot_ops.spotting.verifying import WORTH_A_GUESS, Verifier
 
 POSES_BY_KEYPOINTS = 12
 POSES_BY_SHAPES = 36
 SMALLEST_PAGE = 16
-WORTH_A_GUESS = 0.25
 FAX_SQUASH = 204 / 98
 SQUASHED_ASPECTS = (1.43, 1.75)
 """Width over height of a standard fax that has lost its resolution. Landscape A4 and Letter are below."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logospot_ops.documents.page import Box, Grey
+from logospot_ops.spotting.alignment import Hull
 from logospot_ops.spotting.forms import SIDE, resized
 from logospot_ops.spotting.plainness import has_own_detail
 from logospot_ops.spotting.pose import Pose
@@ -45,7 +46,7 @@ def content_of(form: Grey) -> Content | None:
     frame = ink & ~_short_pieces(ink)
     if not frame.any():
         return None
-    inside = _hull(frame, margin=-1)
+    inside = Hull(frame).mask(margin=-1)
     held, holes = _short_pieces(ink, inside), _short_pieces(form > 255 - DARK, inside)
     if held.sum() > LEAST_INK * frame.sum() and _stands_clear(held, ink):
         return _cut_out(form, held, light=False)
@@ -66,17 +67,11 @@ def _short_pieces(marks: NDArray[np.bool_], within: NDArray[np.bool_] | None = N
 
 def _stands_clear(held: NDArray[np.bool_], marks: NDArray[np.bool_]) -> bool:
     """The loose pieces of a drawing do not: its other lines run past and between them."""
-    return bool(np.sum(_hull(held, margin=2) & marks & ~held) < MOST_CLUTTER * held.sum())
-
-
-def _hull(marks: NDArray[np.bool_], margin: int = 0) -> NDArray[np.bool_]:
-    corners = [cv2.convexHull(cv2.findNonZero(marks.view(np.uint8)))]
-    hull = cv2.fillPoly(np.zeros(marks.shape, np.uint8), corners, 1)
-    return cv2.polylines(hull, corners, True, int(margin >= 0), 2 * abs(margin) or 1) > 0
+    return bool(np.sum(Hull(held).mask(margin=2) & marks & ~held) < MOST_CLUTTER * held.sum())
 
 
 def _cut_out(image: Grey, held: NDArray[np.bool_], light: bool) -> Content | None:
-    box, hull = Box(*cv2.boundingRect(held.view(np.uint8))), _hull(held)
+    box, hull = Box(*cv2.boundingRect(held.view(np.uint8))), Hull(held).mask()
     crop = box.crop(np.where(hull, image, np.uint8(255)))
     side = np.sqrt(crop.size / image.size)
     if not LEAST_SIDE <= side <= MOST_SIDE:

@@ -21,7 +21,7 @@ TEXT_HEIGHT = 30
 HEAD_START = 0.25
 WORTH_ALIGNING, MOST_ALIGNED = 0.38, 16
 WORTH_SCORING, MOST_SCORED = 0.52, 10
-WORTH_A_CLOSER_LOOK = 0.25
+WORTH_A_GUESS = 0.25
 
 
 class Candidate(NamedTuple):
@@ -68,7 +68,7 @@ class Verifier:
                 continue
             template = self._template(pose.form)
             score = template.score(page, pose, self._doubt(page, pose, box))
-            if score >= WORTH_A_CLOSER_LOOK:
+            if score >= WORTH_A_GUESS:
                 score = min(score, self._score_of_content(page, pose))
             fits.append(Fit(score, pose, box, template.plain))
             if score >= THRESHOLD and not template.plain:

@@ -24,6 +24,8 @@ NEIGHBOURS = 4
 """Each letter is put behind this many others."""
 SHARE_OF_OWN_SENDER = 0.25
 USUAL_WEIGHT, STIFFNESS = 1.0, 1.0
+MISLABELLED = 0.01
+"""Some files hold a whole letter behind a cover or an exhibit's sheet. They must not weaken its signs."""
 FOLDS = 5
 
 
@@ -63,9 +65,11 @@ def fit(some: list[Example], stage: int) -> Signs:
     is_sign = np.array([name != edges.BIAS for name in names])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds, pull = table @ weights, (weights - USUAL_WEIGHT) * is_sign
-        value = counts @ (np.logaddexp(0, odds) - starts * odds) + STIFFNESS * pull @ pull / 2
-        return value, table.T @ (counts * (expit(odds) - starts)) + STIFFNESS * pull
+        chance, pull = expit(table @ weights), (weights - USUAL_WEIGHT) * is_sign
+        fits = MISLABELLED + (1 - 2 * MISLABELLED) * np.where(starts, chance, 1 - chance)
+        slope = (1 - 2 * starts) * (1 - 2 * MISLABELLED) * chance * (1 - chance) / fits
+        value = STIFFNESS * pull @ pull / 2 - counts @ np.log(fits)
+        return value, table.T @ (counts * slope) + STIFFNESS * pull
 
     bounds = [(0 if sign else None, None) for sign in is_sign]
     weights = minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds).x

@@ -29,7 +29,7 @@ from logospot_ops.mailroom.mailroom import Mailroom
 SCAN_DPI = 200
 MOST_PAGES = 6
 """Longer files of the tobacco set are bundles of several papers."""
-SAMPLES = {"fitting": {"stations": 85, "tobacco": 130}, "held-out": {"stations": 45, "tobacco": 60}}
+SAMPLES = {"fitting": {"stations": 120, "tobacco": 280}, "held-out": {"stations": 60, "tobacco": 120}}
 INVENTED = 70
 
 _SURVEYS = TypeAdapter(list[SpottedPage])

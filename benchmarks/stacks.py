@@ -28,7 +28,7 @@ from logospot_ops.deciding.stacks.edges import Edges
 from logospot_ops.deciding.stacks.pieces import cut
 
 SHUFFLES, LETTERS_IN_A_STACK = 5, 10
-OCR_SAMPLE = 6
+OCR_SAMPLE = 40
 ONE_RUN = """
 import json, resource, sys
 from logospot_ops.documents.sandbox.decoder import stop_decoder

@@ -1,6 +1,5 @@
 """Gather a document's clues, reading no more of its text than the decision hangs on."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,7 +10,8 @@ from logospot_ops.deciding.covers import is_cover_sheet, may_be_cover_sheet
 from logospot_ops.deciding.decision import Edge, SpottedPage
 from logospot_ops.deciding.knowledge import Knowledge
 from logospot_ops.deciding.layout import LETTERHEAD, Layout, is_prose, says
-from logospot_ops.deciding.naming import may_be_named
+from logospot_ops.deciding.naming import may_be_named, mentions
+from logospot_ops.deciding.phrases import Passage
 from logospot_ops.deciding.policy import weigh
 from logospot_ops.deciding.recognisers.changed_iban import changed_iban_clues
 from logospot_ops.deciding.recognisers.identifiers import address_clues, identifier_clues
@@ -23,7 +23,6 @@ from logospot_ops.deciding.sheet import Sheet
 from logospot_ops.deciding.stacks.edges import Edges
 from logospot_ops.deciding.stacks.pieces import first_other_letter
 from logospot_ops.documents.text.page_text import DocumentText, PageText
-from logospot_ops.folding import fold
 
 TEXT_RECOGNISERS: tuple[Callable[[Sheet], Iterable[Clue]], ...] = (
     name_clues,
@@ -153,15 +152,17 @@ class Inquiry:
     def _is_from(self, sender: str | None, page: SpottedPage) -> bool:
         if not sender:
             return False
-        sheet = Sheet(page, self.text.ends(page.number), self.knowledge, "")
+        sheet = Sheet(page, self.text.whole(page.number), self.knowledge, "")
         clues = [*self._logos(page), *_read(sheet), *learned_clues(sheet, self.text.picture)]
         if any(clue.strength is Strength.STRONG and sender in clue.senders for clue in clues):
             return True
-        # A form or a schedule that goes with a letter names the sender somewhere, if not at its head.
-        name, layout = re.escape(fold(self.knowledge.registry.name_of(sender))), sheet.layout
-        named = [line for line in layout.lines if re.search(rf"(?<!\w){name}(?!\w)", fold(line.text))]
+        # A form or a schedule that goes with a letter may name the sender without a letterhead.
+        layout, entry = sheet.layout, self.knowledge.registry.senders[sender]
+        names = [*entry.phrases, self.knowledge.registry.name_of(sender)]
+        named = [hit.lines[0] for hit in mentions([Passage(layout.lines)], names)]
         is_a_letter = any(says(line, words.SALUTATION) for line in layout.legible)
-        return not is_a_letter and any(not is_prose(line) for line in named)
+        in_passing = is_prose, layout.is_fax_line, layout.is_addressed
+        return not is_a_letter and any(not any(test(line) for test in in_passing) for line in named)
 
     def _search_later_pages(self) -> None:
         """Another sender there starts a second letter. Behind a stranger's page, any may be an enclosure."""

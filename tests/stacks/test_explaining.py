@@ -1,10 +1,10 @@
 import pytest
 
 from logospot_ops.deciding.explain import Explainer
-from logospot_ops.demo.letters import blank_page, fax_cover, joined, scanned
+from logospot_ops.demo.letters import blank_page, fax_cover, joined, letter, scanned
 from logospot_ops.mailroom.mailroom import Mailroom
 from tests.pipeline import make_mailroom
-from tests.stacks.paper import SEPARATOR, front, later, terms
+from tests.stacks.paper import MORE, SEPARATOR, front, later, terms
 
 INVOICE, SUMMONS, NOTE = front("brightquay", "A"), front("ashgrove-pike", "B"), front("Dr Vogel", "C")
 
@@ -29,6 +29,18 @@ def test_a_strangers_letter_behind_a_known_one_is_never_delivered_with_it(explai
     assert (found.outcome, found.guess) == ("review", "brightquay")
     assert found.reason == "Another letter seems to start on page 3."
     assert pieces(found) == [([1, 2], "review"), ([3], "review")]
+
+
+@pytest.mark.parametrize(
+    "stranger",
+    [
+        letter(addressee=["Ms J. Rowe"], date="9 April 2026", body=[MORE]),
+        letter(letterhead=["Tarn & Whitlow LLP", "4 Mill Road"], addressee=["To: Brightquay"], body=[MORE]),
+    ],
+    ids=["a note without address or salutation", "a page to the first letter's sender"],
+)
+def test_nor_is_a_page_with_few_signs_of_a_start(explain, stranger):
+    assert pieces(explain(joined(INVOICE, stranger))) == [([1], "review"), ([2], "review")]
 
 
 def test_a_rule_that_takes_all_that_is_left_takes_no_stack(explain):

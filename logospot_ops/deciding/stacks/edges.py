@@ -14,6 +14,7 @@ from logospot_ops.deciding.layout import Layout
 from logospot_ops.deciding.recognisers.learned import senders_by_learned_logo
 from logospot_ops.deciding.recognisers.logos import logo_clues
 from logospot_ops.deciding.stacks.signs import (
+    NEW_LOGO,
     SAME_HEAD,
     Signs,
     Wording,
@@ -24,7 +25,7 @@ from logospot_ops.deciding.stacks.signs import (
 from logospot_ops.documents.text.page_text import DocumentText
 
 STAGES = "pictures", "this page's text", "both pages' text"
-SETTLED = 0.005
+SETTLED = 0.04
 """No more is read once the chance is this near to 0 or 1."""
 BIAS = "bias"
 
@@ -43,9 +44,8 @@ class Edges:
             chance = chance_of(signs, weights()[stage])
             if stage != STAGES[0] and self._wording(page.number).is_terms:
                 return 0.0
-            # Only its text tells a form's second page from the same form filled in anew.
-            may_be_a_twin = stage == STAGES[0] and signs.get(SAME_HEAD, 0) < -0.5
-            if not (is_free_to_read or may_be_a_twin or SETTLED < chance < 1 - SETTLED):
+            is_open = SETTLED < chance < 1 - SETTLED or (stage == STAGES[0] and _needs_text(signs, chance))
+            if not (is_free_to_read or is_open):
                 break
         return chance
 
@@ -70,6 +70,13 @@ class Edges:
             and may_be_cover_sheet(self._wording(page.number).layout)
             and is_cover_sheet(Layout(self._text.whole(page.number)))
         )
+
+
+def _needs_text(signs: Signs, chance: float) -> bool:
+    """Only its text tells a form's second page from the same form filled in anew. And a first page without a
+    logo will be read for its sender anyway.
+    """
+    return signs.get(SAME_HEAD, 0) < -0.5 or (chance > 0.5 and not signs.get(NEW_LOGO))
 
 
 def chance_of(signs: Signs, weights: Signs) -> float:

@@ -9,8 +9,6 @@ from logospot_ops.deciding.stacks.edges import Edges
 
 SURELY_GOES_ON, CUT, SURELY_STARTS = 0.05, 0.5, 0.9
 """Chances of a start. Between the outer two, the edge is doubtful."""
-STARTS_UNANNOUNCED = 0.8
-"""From this chance on, a file that was sent as one letter is taken for several."""
 LONGEST_STEM = 200
 """In bytes, so that the limit on a file's name never cuts the pages off."""
 
@@ -55,7 +53,7 @@ def first_other_letter(
     logos = edges.logos(pages[0])
     for before, page in pairwise(pages):
         repeats_the_logo = logos & edges.logos(page)
-        starts = not repeats_the_logo and edges.chance(before, page) >= STARTS_UNANNOUNCED
+        starts = not repeats_the_logo and edges.chance(before, page) >= CUT
         if starts and not is_the_senders(page):
             return page
     return None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 from math import log
+from statistics import mean
 
 import cv2
 import numpy as np
@@ -27,10 +28,13 @@ _ENCLOSURE = re.compile(
 )
 _ENCLOSED = re.compile(r"\b(?:attached|enclosed|attachments?|enclosures?|encl?s?|anbei|anlagen?|ci-joint)\b")
 _TOTAL = re.compile(r"\b(?:total|amount due|balance due|gesamt\w*|summe)\b")
+_PERSON = re.compile(r"^\W*(?:(?:to|an)\W+)?(?:mrs?|ms|miss|messrs|dr|prof|herrn?|frau|mme|the honorable)\b")
+_FIGURES = re.compile(r"\W*\d[\W\d]+")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _FIELD = re.compile(r"^\W*(?:to|from|subject|re|date|cc|attn|attention|an|von|betreff|objet) ?[:;]")
 
 
-SAME_HEAD = "a similar head"
+SAME_HEAD, NEW_LOGO = "a similar head", "a new logo"
 
 
 def picture_signs(before: Shape, page: Shape, logos_before: Collection[str], logos: Collection[str]) -> Signs:
@@ -42,7 +46,7 @@ def picture_signs(before: Shape, page: Shape, logos_before: Collection[str], log
     margins = abs(page.right - page.left - before.right + before.left)
     type_sizes = abs(log((page.type_size + 1e-4) / (before.type_size + 1e-4)))
     starts = {
-        "a new logo": bool(set(logos) - set(logos_before)),
+        NEW_LOGO: bool(set(logos) - set(logos_before)),
         "an emblem": emblem,
         "an emblem in another head": emblem * other_head,
         "a form next to plain paper": abs(is_form - was_form),
@@ -60,6 +64,7 @@ def picture_signs(before: Shape, page: Shape, logos_before: Collection[str], log
         "no prose": page.body_bottom == 0,
         "few letters": _ramp(page.letters, 900, 200),
         "a form": is_form,
+        "turned across": page.is_landscape and not before.is_landscape and not was_form,
         "a form after a form": is_form * was_form,
         "a full page before": _ramp(before.body_bottom, 0.65, 0.82) * (1 - was_form),
         "the same margins": _ramp(margins, 0.05, 0.005) * (min(before.body_bottom, page.body_bottom) > 0),
@@ -96,12 +101,46 @@ class Wording:
         return {re.sub(r"\W", "", m[0]) for line in self.top for m in words.DATE.finditer(fold(line.text))}
 
     @cached_property
+    def has_a_dateline(self) -> bool:
+        """A date that stands alone or behind its label, as against one in a sentence or a title."""
+        rests = (words.DATE.subn("", fold(line.text)) for line in self.opening)
+        return any(dates and len(re.findall(r"[a-z]{3,}", rest)) < 2 for rest, dates in rests)
+
+    @cached_property
+    def addresses(self) -> int:
+        return sum(bool(words.POSTAL.search(_YEAR.sub("", fold(line.text)))) for line in self.opening)
+
+    @cached_property
+    def legibility(self) -> float:
+        """From 0 to 1. What OCR did not find on a poor scan may still be there."""
+        every, legible = (
+            sum(len(o.text) for o in lines) for lines in (self.layout.lines, self.layout.legible)
+        )
+        return _ramp(legible / max(every, 1), 0.5, 0.85)
+
+    @cached_property
+    def handwriting(self) -> float:
+        """From 0 to 1. OCR makes lines of many words of it, and is sure of none."""
+        long = [line for line in self.layout.lines if len(line.confidences) > 3 and len(line.text) > 15]
+        return _ramp(sum(mean(line.confidences) < 55 for line in long) / max(len(long), 5), 0.4, 0.8)
+
+    @cached_property
+    def figures(self) -> float:
+        """The share of its lines that hold numbers and no words."""
+        texts = [line.text for line in self.layout.lines]
+        return sum(bool(_FIGURES.fullmatch(text)) for text in texts) / max(len(texts), 20)
+
+    @cached_property
+    def closes(self) -> bool:
+        return any(says(line, words.CLOSING) for line in self.layout.legible)
+
+    @cached_property
     def greets(self) -> bool:
         return any(says(line, words.SALUTATION) for line in self.layout.legible)
 
     @cached_property
     def is_headed(self) -> bool:
-        openers = words.POSTAL, words.IMPRINT, _FIELD
+        openers = words.POSTAL, words.IMPRINT, words.MEMO_OR_INVOICE, _FIELD, _PERSON
         return self.greets or bool(self.dates) or any(says(o, sign) for o in self.opening for sign in openers)
 
     @cached_property
@@ -116,12 +155,14 @@ def page_signs(page: Wording) -> Signs:
     opening = page.opening
     prose = next((line for line in page.upper if is_prose(line)), None)
     is_later = bool(number and number.number > 1 and not page.greets)
-    addresses = sum(says(line, words.POSTAL) for line in opening)
+    addresses = page.addresses
     # A later page may repeat these in its running head.
     heading = {
         "an address": addresses > 0,
         "two addresses": addresses > 1,
         "a date": bool(page.dates),
+        "a dateline": page.has_a_dateline,
+        "a person addressed": any(says(line, _PERSON) for line in opening),
         "a title": any(says(line, words.KIND_OF_MAIL) and len(line.confidences) < 5 for line in page.top),
         "a company or its phone": any(says(o, words.LEGAL_FORM) or says(o, words.IMPRINT) for o in opening),
     }
@@ -130,13 +171,17 @@ def page_signs(page: Wording) -> Signs:
         "page 1": bool(number and number.number == 1),
         "a salutation": page.greets,
         "an address and a salutation": addresses > 0 and page.greets,
+        "a salutation and a closing": page.greets and page.closes,
         "the fields of a memo": _ramp(sum(says(line, _FIELD) for line in page.upper), 0, 3),
     }
     goes_on = {
-        "nothing that opens a letter": is_later or not page.is_headed,
+        "nothing that opens a letter": is_later or (not page.is_headed) * page.legibility,
         "a later page of so many": bool(is_later and number and number.of),
         "little over the prose": bool(prose and not page.greets) * _ramp(len(opening), 6, 1),
         "the rest of a sentence": bool(prose and prose.text[0].islower() and len(opening) < 5),
+        "a bare table": (not (page.addresses or prose)) * _ramp(page.figures, 0.25, 0.5),
+        "a stamped back": len(page.layout.legible) < 8
+        and any(says(o, words.RECEIPT_STAMP) for o in page.upper),
         "continued": any(says(line, _CONTINUED) for line in page.top),
         "terms or an enclosure": page.is_terms or any(says(line, _ENCLOSURE) for line in page.top[:3]),
         "a closing without a salutation": not page.greets and any(says(o, words.CLOSING) for o in page.upper),
@@ -146,21 +191,26 @@ def page_signs(page: Wording) -> Signs:
 
 def pair_signs(before: Wording, page: Wording) -> Signs:
     last, this = before.number, page.number
+    following = last.number + 1 if last else 2  # A first page often has no number.
     head = len(page.head_words & before.head_words) / max(len(page.head_words), 4)
     foot = len(page.foot_words & before.foot_words) / max(len(page.foot_words | before.foot_words), 4)
     references = page.references & before.references
+    is_announced = any(says(line, _ENCLOSED) for line in before.layout.legible)
     starts: Signs = {
         "the last page before": bool(last and last.number == last.of),
-        "a number out of turn": bool(this and this.number != (last.number if last else 1) + 1),
+        "a number out of turn": bool(this and this.number != following),
         "other references": bool(page.references and before.references and not references),
         "other dates": bool(page.dates and before.dates and not page.dates & before.dates),
-        "a closing before": any(says(line, words.CLOSING) for line in before.layout.legible),
+        "a closing before": before.closes,
+        "a whole letter before": before.greets and before.closes,
+        "handwriting after type": page.handwriting * (1 - before.handwriting),
         "a total before": any(says(line, _TOTAL) for line in before.layout.legible),
     }
     goes_on = {
-        "an enclosure was announced": not page.is_headed
-        and any(says(o, _ENCLOSED) for o in before.layout.legible),
-        "the next number": bool(last and this and this.number == last.number + 1),
+        "an enclosure was announced": is_announced and not page.is_headed,
+        "an enclosure with a head": is_announced and page.is_headed and not (page.greets or page.addresses),
+        "an unfinished letter before": before.greets and not before.closes and not page.greets,
+        "the next number": bool(this and this.number == following),
         "pages to come": bool(last and last.of and last.number < last.of),
         "a shared reference": _ramp(len(references), 0, 2),
         "a shared date": bool(page.dates & before.dates),

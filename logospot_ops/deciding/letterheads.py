@@ -88,7 +88,11 @@ def _blocks(top: list[Line], layout: Layout) -> Iterator[list[Line]]:
     """Names with an address under them and no label, from the top."""
     body = (line for line in top if says(line, words.SALUTATION) or is_prose(line))
     seen: list[Line] = []
-    for address in filter(_is_an_address, top[: top.index(end)] if (end := next(body, None)) else top):
+    is_a_slip = _is_a_slip(layout)
+    for address in top[: top.index(end)] if (end := next(body, None)) else top:
+        # OCR garbles a till's digits sooner than its words, and a slip names no other firm at its top.
+        if not (_is_an_address(address) or (is_a_slip and says(address, words.LEGAL_FORM))):
+            continue
         upper = [*reversed(_column(address, layout, -1)), address]
         name = next((line for line in upper if _could_be_a_name(line, layout)), None)
         if not name or address in seen:
@@ -112,15 +116,19 @@ def _trimmed(block: list[Line]) -> list[Line]:
 
 def _heads_the_page(block: list[Line], layout: Layout) -> bool:
     """An addressee is set flush left, where an envelope's window would show it. A till slip has no window."""
-    name, text = block[0], layout.text
+    name = block[0]
     on_axis = [line for line in block if abs(_middle(line) - _middle(name)) < 2 * name.size]
     ragged = [line for line in on_axis if abs(line.box.x - name.box.x) > 2 * name.size]
-    if len(ragged) > 1 or text.height > SLIP * text.width or _OWN_LABEL.match(name.text):
+    if len(ragged) > 1 or _is_a_slip(layout) or _OWN_LABEL.match(name.text):
         return True
     if any(says(line, _CONTACT) for line in block) and _width(block) > 0.6 * _width(layout.legible or block):
         return True
     is_lone = layout.depth(name) > TOP / 2 and layout.is_lone_address(name)
     return layout.is_placed_as_letterhead(name) and not is_lone
+
+
+def _is_a_slip(layout: Layout) -> bool:
+    return layout.text.height > SLIP * layout.text.width
 
 
 def _lone_names(layout: Layout) -> Iterator[list[Line]]:

@@ -18,7 +18,7 @@ MOST, HALF, SOME = 0.6, 0.5, 0.4
 """Shares of a letterhead's details."""
 NEAR = 82
 """Out of 100: how alike two readings of one line are at least."""
-SAME_NAME, RELATED_NAME = 90, 75
+SAME_NAME, RELATED_NAME = 85, 75
 """Likewise, for a name with nothing else to go by, and for the START of a sister's."""
 START = 5
 SHORT = 8

@@ -53,7 +53,7 @@ def read_ends(image: Grey, ocr: Ocr) -> PageText:
             break
     text = max(readings, key=lambda text: (_sure_characters(text.lines), text.turn == 0))
     if not _is_sure(text, POOR_READING) and len(boxes) >= lie.LETTERS_TO_TELL_THE_TURN:
-        likeliest = readings[0]
+        likeliest = readings[0] if uprightness < -SURELY_UPRIGHT else readings[turns.index(turn)]
         mended = _mended(_upright(image, likeliest.turn, likeliest.tilt), boxes)
         again = _read_ends(mended, glyphs(mended), ocr)
         if _sure_characters(again.lines) > _sure_characters(text.lines):

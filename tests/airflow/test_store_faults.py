@@ -8,12 +8,15 @@ import itertools
 import json
 import os
 import random
+import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-from logospot_ops.demo.letters import scanned
+from logospot_ops.demo.letters import joined, scanned
+from logospot_ops.documents.excerpts.copying import excerpts
+from logospot_ops.documents.limits import DEFAULT_LIMITS
 from logospot_ops.mailroom.destinations import TRAYS
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.review import send_to
@@ -23,6 +26,7 @@ from tests.faults import FAULTS, bucket_fault, folder_fault, ledger_fault
 from tests.mail import invoice, message, note, summons
 from tests.pipeline import SENDERS, counts, documents, enroll
 from tests.real_dag import dag_for
+from tests.stacks.paper import SEPARATOR, front
 
 pytestmark = pytest.mark.full
 
@@ -34,7 +38,7 @@ STORES = (
     "departments/legal",
     "review",
 )
-STEPS = ("intake", "rasterize", "spot_logos", "ocr", "route", "to_", "index_logos")
+STEPS = ("intake", "rasterize", "spot_logos", "cut_stacks", "ocr", "route", "to_", "index_logos")
 SETTINGS = 'departments = ["accounts", "legal"]\nsettle_seconds = 0\n'
 
 
@@ -65,13 +69,20 @@ class Post:
         number = next(self.rounds)
         bill, letter, stray = (data + b"%% %d\n" % number for data in (invoice(), summons(), self.scan))
         attached = message(**{f"{number}-letter_pdf": letter})
+        stack = joined(front("brightquay", f"A{number}"), SEPARATOR, front("ashgrove-pike", f"B{number}"))
+        with tempfile.NamedTemporaryFile() as file:
+            Path(file.name).write_bytes(stack)
+            first, second = excerpts(Path(file.name), [[1], [3]], DEFAULT_LIMITS)
         for name, data in {
+            f"{number}-stack.pdf": stack,
             f"{number}-bill.pdf": bill,
             f"{number}.eml": attached,
             f"{number}-note.pdf": stray,
         }.items():
             (self.root / "inbox" / name).write_bytes(data)
         self.expected |= {
+            f"departments/accounts/{number}-stack (page 1).pdf": first,
+            f"departments/legal/{number}-stack (page 3).pdf": second,
             f"departments/accounts/{number}-bill.pdf": bill,
             f"departments/legal/{number}-letter.pdf": letter,
             f"departments/legal/{number}.eml": attached,

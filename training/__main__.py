@@ -3,6 +3,8 @@
 import logging
 import os
 from argparse import ArgumentParser
+from itertools import chain
+from multiprocessing import Pool
 from pathlib import Path
 
 import torch
@@ -11,12 +13,14 @@ from logospot_ops.spotting.default.network import WEIGHTS
 from logospot_ops.spotting.threads import hold_libraries_to_one_thread
 from training.examples import examples
 from training.fitting import fit
-from training.real import real_examples
+from training.real import chance_likenesses, real_examples
+
+REAL_WEIGHT = 3
 
 
 def main() -> None:
     parser = ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("--logos", type=int, default=11_000, help="each gives about eight pairs")
+    parser.add_argument("--logos", type=int, default=20_000, help="each gives about eight pairs")
     parser.add_argument("--epochs", type=int, default=10)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--weights", type=Path, default=WEIGHTS, help="where to save them")
@@ -25,11 +29,17 @@ def main() -> None:
     hold_libraries_to_one_thread()
     torch.set_num_threads(1)  # More threads would add up in another order, and give other weights.
     data = os.environ.get("LOGOSPOT_DATA")
-    pairs = list(real_examples(Path(data), options.seed)) if data else []
-    logging.info("%d real pairs%s", len(pairs), "" if data else ", since LOGOSPOT_DATA is not set")
-    pairs += [example for logo in range(options.logos) for example in examples(f"{options.seed} {logo}")]
-    logging.info("%d pairs with the made-up ones", len(pairs))
-    fit(pairs, options.epochs, options.seed).save(options.weights)
+    real = (
+        [*real_examples(Path(data), options.seed), *chance_likenesses(Path(data), options.seed)]
+        if data
+        else []
+    )
+    logging.info("%d real pairs%s", len(real), "" if data else ", since LOGOSPOT_DATA is not set")
+    with Pool(2) as pool:
+        seeds = [f"{options.seed} {logo}" for logo in range(options.logos)]
+        made_up = list(chain.from_iterable(pool.imap(examples, seeds, chunksize=100)))
+    logging.info("%d made-up pairs", len(made_up))
+    fit(real * REAL_WEIGHT + made_up, options.epochs, options.seed).save(options.weights)
 
 
 if __name__ == "__main__":

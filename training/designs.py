@@ -4,6 +4,7 @@ import math
 import string
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from random import Random
 
 import numpy as np
@@ -33,6 +34,7 @@ class Design:
     shape: tuple[int, int]
     parts: tuple[Part, ...]
 
+    @cached_property
     def artwork(self) -> Grey:
         """With MARGIN all round."""
         image = np.full(self.shape, 255, np.uint8)
@@ -51,8 +53,11 @@ def design(random: Random) -> Design:
     aspect = math.sqrt(
         random.choice([0.55, 0.8, 1, 1, 1, 1.2, 1.5, 1.6, 2, 2.6, 3.5, 5, 7]) * random.uniform(0.85, 1.15)
     )
-    box = Box(MARGIN, MARGIN, round(SIDE * aspect), round(SIDE / aspect))
-    parts = _Composer(random).compose(box, ground=255, depth=random.choice([0, 1, 1, 1, 2, 2, 2, 3]))
+    box, composer = Box(MARGIN, MARGIN, round(SIDE * aspect), round(SIDE / aspect)), _Composer(random)
+    if 0.9 < aspect < 1.45 and random.random() < 0.3:  # Where only a short name tells strangers apart.
+        parts = random.choice([composer.surrounded, composer.surrounded, composer.seal])(box, 255, depth=1)
+    else:
+        parts = composer.compose(box, ground=255, depth=random.choice([0, 1, 1, 1, 2, 2, 2, 3]))
     return Design(
         (box.height + 2 * MARGIN, box.width + 2 * MARGIN),
         tuple(replace(part, tone_axis=random.randrange(2)) for part in parts),
@@ -61,9 +66,12 @@ def design(random: Random) -> Design:
 
 def relative(random: Random, logo: Design) -> Design:
     """With one part dropped, or another in its place."""
-    part = random.choices(
-        logo.parts, [0.3 + bool(part.another) * (1.5 + 2 * (part.box.height < 50)) for part in logo.parts]
-    )[0]
+
+    def is_easily_missed(part: Part) -> int:
+        return (part.box.height < 50) + (110 < part.tone[0] < 250)
+
+    weights = [0.3 + bool(part.another) * (1.5 + 2 * is_easily_missed(part)) for part in logo.parts]
+    part = random.choices(logo.parts, weights)[0]
     if not part.another or (len(logo.parts) > 1 and random.random() < 0.22):
         return logo.without(part)
     changed = replace(part, mask=part.another())
@@ -74,9 +82,12 @@ def redrawn(random: Random, logo: Design) -> Design:
     """The same logo from another printer: its parts a little moved, bolder or lighter, and in other greys."""
 
     def moved(part: Part) -> Part:
-        box, shift = Box(*(value + random.randint(-1, 1) for value in part.box)), random.randint(-25, 25)
+        reach, shift = min(part.box.height // 24, 2), random.randint(-25, 25)
+        box = Box(*(value + random.randint(-reach, reach) for value in part.box))
         top, bottom = (min(max(tone + shift, 0), 255) if tone < 250 else tone for tone in part.tone)
-        mask = marks.reweighted(marks.fitted(part.mask, box.height, box.width), random.choice([-1, 0, 0, 1]))
+        mask = marks.reweighted(
+            marks.fitted(part.mask, box.height, box.width), random.choice([-1, 0, 0, 1, reach])
+        )
         return replace(part, box=box, mask=mask, tone=(top, bottom))
 
     return replace(logo, parts=tuple(map(moved, logo.parts)))
@@ -94,6 +105,10 @@ class _Composer:
             return self.seal(box, ground, depth)
         if roll < 0.48:
             return self.surrounded(box, ground, depth)
+        if roll > 0.9 and aspect > 2:  # A name whose initial reaches far below it.
+            wide, high = round(box.height * self.random.uniform(0.6, 1)), self.random.uniform(0.5, 0.75)
+            rest = Box(box.x + wide, box.y, box.width - wide, round(high * box.height))
+            return [self.word(box._replace(width=wide), ground), self.word(rest, ground)]
         if roll < 0.55 and aspect < 2.5 and box.height > 70:  # A name across an emblem.
             name = self.word(_inner(box, 1, self.random.uniform(0.2, 0.35)), ground)
             return [self.emblem(_inner(box, self.random.uniform(0.5, 0.9), 1), ground, 0.2), name]
@@ -168,7 +183,7 @@ class _Composer:
 
     def held(self, box: Box, room: float, ground: int, depth: int) -> list[Part]:
         """What a surround holds, which is often one line of lettering."""
-        flat = depth == 1 and box.width < 2.5 * box.height and self.random.random() < 0.6
+        flat = depth == 1 and box.width < 2.5 * box.height and self.random.random() < 0.75
         high = max(room * self.random.uniform(0.18, 0.45), 15 / box.height) if flat else room
         return self.compose(_inner(box, room, high), ground, depth - 1)
 
@@ -179,6 +194,8 @@ class _Composer:
         face, text = marks.typeface(random), marks.words(random, length, alphabet)
 
         def another() -> Mask:
+            if length < 3 and random.random() < 0.25:  # Many stations have a 5, and many firms an M.
+                return marks.unlike(face.set(text), (marks.typeface(random).set(text) for _ in range(4)))
             if random.random() < 0.55:
                 return face.set(marks.misspelt(random, text, alphabet))
             return face.set(marks.words(random, max(length + random.choice([-1, 0, 0, 0, 1]), 1), alphabet))
@@ -190,7 +207,7 @@ class _Composer:
 
         def draw() -> Mask:
             if roll < 0.42 and box.height > 50:
-                return marks.engraving(random)
+                return marks.shaded(random) if roll < 0.12 else marks.engraving(random)
             if roll > 0.92:
                 return marks.strokes(random, random.randint(3, 6), random.choice([3, 6, 12]))
             return marks.icon(random, lines=roll > 0.78)
@@ -221,9 +238,8 @@ class _Composer:
         elif ground < 225 and random.random() < 0.3:
             return 255, 255
         else:
-            tone = random.choice(
-                [0, random.randint(0, 110), random.randint(0, 110), random.randint(ground // 2, ground - 55)]
-            )
+            pale = random.randint(ground // 2, ground - 55)
+            tone = random.choice([0, random.randint(0, 110), random.randint(0, 110), pale, pale])
         slope = random.choice([0, 0, 0, 0, random.randint(-40, 40), random.randint(-90, 90)])
         return min(max(tone - slope, 0), 255), min(max(tone + slope, 0), 255)
 

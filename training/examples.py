@@ -18,6 +18,7 @@ from logospot_ops.spotting.default.pose import Pose
 from logospot_ops.spotting.default.verifying import CLOSE_SIDE
 from training import designs, marks, wear
 from training.designs import Design
+from training.legibility import LEAST_CONTRAST, Left, parts_left
 
 LEAST_CHANGE = 0.006
 """The share of a logo's box in which a variant must differ."""
@@ -25,11 +26,19 @@ HIDDEN_CHANGE = 0.16
 """The share that the harshest wear can hide."""
 MOST_CHANGE = 0.55
 """The share of the ink from which a relative is another logo."""
-LEAST_CONTRAST = 14
+CELL = 6
+"""The side of a cell of `Example.changes`, in the pair's pixels."""
 
 
 class Answer(IntEnum):
     OTHER, VARIANT, SAME = range(3)
+
+
+class Example(NamedTuple):
+    pair: Pair
+    answer: Answer
+    changes: Grey | None = None
+    """Where the page differs from the logo by more than wear, on a coarse grid. None if that is unknown."""
 
 
 class Enrolled(NamedTuple):
@@ -39,50 +48,64 @@ class Enrolled(NamedTuple):
     aligner: Aligner
     harshness: float
 
+    def crop(self, artwork: NDArray) -> NDArray:
+        """The part of it that the form shows."""
+        (side, _, x), (_, _, y), _ = self.to_artwork
+        width, height = side * np.array(self.form.shape[::-1]) / math.sqrt(self.form.size)
+        return Box(round(x - width / 2), round(y - height / 2), round(width), round(height)).crop(artwork)
 
-def examples(seed: str) -> Iterator[tuple[Pair, Answer]]:
+
+def examples(seed: str) -> list[Example]:
     """Of one made-up logo: its own prints, its relatives', and a stranger's."""
-    random = Random(seed)
+    return list(filter(None, _attempts(Random(seed))))
+
+
+def _attempts(random: Random) -> Iterator[Example | None]:
     logo = designs.design(random)
     relatives = [designs.relative(random, logo) for _ in range(4)]
     if len(logo.parts) > 1 and random.random() < 0.12:  # A relative has one part more.
         logo, whole = logo.without(random.choice([logo.parts[0], *logo.parts[-2:]])), logo
         relatives = [whole, *(designs.relative(random, logo) for _ in range(2))]
-    artwork = logo.artwork()
-    box, shown = _ink_box(artwork), _parts_shown(logo, artwork, np.eye(3), 3 * LEAST_CONTRAST)
-    if not (shown and all(shown)) or min(box[2:]) < 24:
+    artwork = logo.artwork
+    box = _ink_box(artwork)
+    if min(box[2:]) < 24 or min(parts_left(logo, artwork, np.eye(3), 2 * LEAST_CONTRAST)) < Left.ENOUGH:
         return
-    if not (enrolled := _enrolled(random, logo, artwork, box)):
+    if not (enrolled := _enrolled(random, logo, artwork, box) or _enrolled(random, logo, artwork, box)):
         return
     for _ in range(4):
         drawn = designs.redrawn(random, logo) if random.random() < 0.35 else logo
-        image = artwork if drawn is logo else drawn.artwork()
-        yield _example(random, enrolled, image, box, Answer.SAME, drawn)
+        yield _example(random, enrolled, drawn.artwork, box, Answer.SAME, np.zeros_like(artwork), drawn)
     for other in relatives:
-        image = other.artwork()
-        answer, change = _kinship(artwork, image, enrolled)
+        image = other.artwork
+        changes = np.uint8(255) * (cv2.absdiff(artwork, image) > 40)
+        changed = np.count_nonzero(enrolled.crop(changes))
+        ink = np.count_nonzero(enrolled.crop(np.minimum(artwork, image)) < 215)
+        answer = Answer.OTHER if changed > MOST_CHANGE * ink else Answer.VARIANT
+        change = changed / enrolled.crop(artwork).size
         # Heavy wear hides a small change. Such a pair would only teach doubt of every worn print.
-        harshest = min(0.35 + change / HIDDEN_CHANGE - 0.6 * enrolled.harshness, 1)
+        harshest = min(0.45 + change / HIDDEN_CHANGE - 0.6 * enrolled.harshness, 1)
         if change >= LEAST_CHANGE and harshest > 0.2:
-            yield _example(
-                random, enrolled, image, _ink_box(np.minimum(artwork, image)), answer, other, harshest
-            )
+            both = _ink_box(np.minimum(artwork, image))
+            yield _example(random, enrolled, image, both, answer, changes, other, harshest)
     if random.random() < 0.6:
         stranger = wear.clutter(random, artwork.shape)
         if random.random() < 0.4:
-            stranger, theirs = np.full_like(artwork, 255), designs.design(random).artwork()
+            stranger, theirs = np.full_like(artwork, 255), designs.design(random).artwork
             box.crop(stranger)[:] = marks.fitted(_ink_box(theirs).crop(theirs), box.height, box.width)
-        yield _example(random, enrolled, stranger, box, Answer.OTHER)
+        yield _example(random, enrolled, stranger, box, Answer.OTHER, cv2.absdiff(artwork, stranger))
+
+
+def grid_of(pair: Pair) -> tuple[int, int]:
+    """The shape of its `changes`."""
+    return math.ceil(pair.shape[1] / CELL), math.ceil(pair.shape[2] / CELL)
 
 
 def _enrolled(random: Random, logo: Design, artwork: Grey, box: Box) -> Enrolled | None:
-    """From artwork or from a page, in a box that is tight, loose, or clips an edge."""
+    """From artwork or a page, in a box that is tight, loose, or clips an edge. None if a part is lost."""
     device = wear.Scanner("none") if random.random() < 0.4 else wear.scanner(random, 0.8 * random.random())
     loose = random.random() < 0.4
     image = wear.with_neighbours(random, artwork, box) if loose else artwork
     page, to_page = wear.printed(random, image, random.uniform(0.5, 1.1), device)
-    if not all(_parts_shown(logo, page, to_page, 2 * LEAST_CONTRAST)):
-        page, to_page = wear.printed(random, image, random.uniform(0.5, 1.1), device := wear.Scanner("none"))
     margins = [random.randint(0, 26 if loose else 4) for _ in range(4)]
     if random.random() < 0.15:
         edge = random.randrange(4)
@@ -102,6 +125,12 @@ def _enrolled(random: Random, logo: Design, artwork: Grey, box: Box) -> Enrolled
     side = zoom * math.sqrt(place.width * place.height)
     x, y = corner + zoom * (np.array(place[:2]) + np.array(place[2:]) / 2)
     to_artwork = np.linalg.inv(to_page) @ [[side, 0, x], [0, side, y], [0, 0, 1]]
+    scale = math.sqrt(form.size)
+    to_form = [[scale, 0, form.shape[1] / 2], [0, scale, len(form) / 2], [0, 0, 1]] @ np.linalg.inv(
+        to_artwork
+    )
+    if min(parts_left(logo, form, to_form, 2 * LEAST_CONTRAST)) < Left.ENOUGH:
+        return None
     return Enrolled(form, to_artwork, Aligner(form, CLOSE_SIDE), device.harshness)
 
 
@@ -111,55 +140,47 @@ def _example(
     image: Grey,
     box: Box,
     answer: Answer,
+    changes: Grey,
     logo: Design | None = None,
     harshest: float = 1,
-) -> tuple[Pair, Answer]:
-    """A true print that lacks a whole part cannot be told from a relative's, so it is a variant."""
+) -> Example | None:
+    """A true print that lacks a whole part cannot be told from a relative's, so it is a variant.
+
+    None if it only nearly lacks one, since either answer would teach the network to guess.
+    """
     device = wear.scanner(random, harshest * random.random() ** 0.7)
+    is_bold = logo and all(part.box.height > 45 for part in logo.parts)
+    if is_bold and random.random() < 0.4:  # As another hand would draw it.
+        image = wear.bent(random, image, np.eye(3), random.uniform(0.8, 2.4))
     image = wear.defaced(random, wear.with_neighbours(random, image, box), box)
     side = math.exp(random.uniform(math.log(44 / harshest**0.4), math.log(140)))
     page, to_page = wear.printed(random, image, side / designs.SIDE, device)
-    if logo and not all(shown := _parts_shown(logo, page, to_page)):
-        answer = min(answer, Answer.VARIANT if any(shown) else Answer.OTHER)
+    left = parts_left(logo, page, to_page) if logo else []
+    if Left.NOTHING in left:
+        answer = min(answer, Answer.VARIANT if Left.ENOUGH in left else Answer.OTHER)
+    is_mapped = all(part == Left.ENOUGH for part in left)
     if side < 60 and random.random() < 0.3:  # Search works on pages of half the resolution.
         page = marks.fitted(
             marks.fitted(page, round(0.7 * len(page)), round(0.7 * page.shape[1])), *page.shape
         )
     if random.random() < (0.14 if logo else 0.3):
-        left = _cut_off(random, box, image.shape)
-        if logo and any(_share_in(part.box, left) < 0.35 for part in logo.parts if part.another):
+        kept, is_mapped = _cut_off(random, box, image.shape), False
+        share = min((_share_in(part.box, kept) for part in logo.parts), default=1) if logo else 1
+        if share < 0.15:
             answer = min(answer, Answer.VARIANT)
-        left = left.scaled(page.shape[1] / image.shape[1], len(page) / len(image))
-        page, to_page = left.crop(page), np.array([[1, 0, -left.x], [0, 1, -left.y], [0, 0, 1]]) @ to_page
+        elif share < 0.45:
+            left.append(Left.TRACES)
+        kept = kept.scaled(page.shape[1] / image.shape[1], len(page) / len(image))
+        page, to_page = kept.crop(page), np.array([[1, 0, -kept.x], [0, 1, -kept.y], [0, 0, 1]]) @ to_page
+    if answer == Answer.SAME and Left.TRACES in left:
+        return None
     pyramid, true = Pyramid(np.ascontiguousarray(page)), Pose(0, False, (to_page @ enrolled.to_artwork)[:2])
     pose = enrolled.aligner.align(pyramid, true)[1]
     if np.abs(pose.matrix - true.matrix).max() > 0.15 * true.side:
         pose = true
-    return pair_of(enrolled.form, pyramid, pose), answer
-
-
-def _kinship(artwork: Grey, other: Grey, enrolled: Enrolled) -> tuple[Answer, float]:
-    """With the share of the enrolled box in which the two differ."""
-    (side, _, x), (_, _, y), _ = enrolled.to_artwork
-    width, height = side * np.array(enrolled.form.shape[::-1]) / math.sqrt(enrolled.form.size)
-    box = Box(round(x - width / 2), round(y - height / 2), round(width), round(height))
-    own, theirs = box.crop(artwork), box.crop(other)
-    changed, ink = np.sum(cv2.absdiff(own, theirs) > 45), np.sum(np.minimum(own, theirs) < 215)
-    return Answer.OTHER if changed > MOST_CHANGE * ink else Answer.VARIANT, changed / side**2
-
-
-def _parts_shown(logo: Design, page: Grey, to_page: NDArray, contrast: int = LEAST_CONTRAST) -> list[bool]:
-    """Whether each word and emblem still stands out from its ground."""
-    image: NDArray = cv2.warpAffine(
-        page, to_page[:2], logo.shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    )
-    shown = []
-    for part in (part for part in logo.parts if part.another):
-        place = part.box.crop(image)
-        mask = (marks.fitted(part.mask, *place.shape) > 128).view(np.uint8)
-        around = cv2.dilate(mask, np.ones((9, 9), np.uint8)) - mask
-        shown.append(abs(cv2.mean(place, mask)[0] - cv2.mean(place, around)[0]) > contrast)
-    return shown
+    pair = pair_of(enrolled.form, pyramid, pose)
+    cells = marks.fitted(np.pad(enrolled.crop(changes), 4), *grid_of(pair))
+    return Example(pair, answer, cells if is_mapped else None)
 
 
 def _cut_off(random: Random, logo: Box, shape: tuple[int, ...]) -> Box:

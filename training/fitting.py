@@ -9,21 +9,21 @@ from random import Random
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from logospot_ops.spotting.default.network import PLANES, STRIDES, planes_of
-from logospot_ops.spotting.default.pairs import Pair
-from training.examples import Answer
+from training.examples import Answer, Example, grid_of
 
 log = logging.getLogger(__name__)
 
-CHANNELS, KERNELS, HIDDEN = (32, 48, 48, 64, 64, 96), (5, 3, 3, 3, 3, 3), 64
+CHANNELS, KERNELS, HIDDEN = (32, 64, 64, 96, 96, 128), (5, 3, 3, 3, 3, 3), 96
+MAPPING_LAYER = 2
+"""The last one that has a value for each cell of `Example.changes`."""
 BATCH = 48
 LEARNING_RATE = 3e-3
-RELATED_WEIGHT = 0.3
-"""Of the second answer's loss. Where a variant ends and another logo begins matters less."""
+RELATED_WEIGHT, MAP_WEIGHT = 0.3, 2.0
+"""Of the losses besides the first answer's. Where a variant ends and another logo begins matters less."""
 EASY, LEAST_CHANCE = 0.15, 0.2
-
-Example = tuple[Pair, Answer]
 
 
 class Network(nn.Module):
@@ -42,15 +42,20 @@ class Network(nn.Module):
             filters[::2, [1, 3]] = -filters[::2, [0, 2]]
             filters[::2, 4:] *= 0.1
         self.hidden, self.answers = nn.Linear(2 * CHANNELS[-1], HIDDEN), nn.Linear(HIDDEN, 2)
+        # Told where the pair differs, the early layers learn far sooner. This layer is not shipped.
+        self.changes = nn.Conv2d(CHANNELS[MAPPING_LAYER], 1, 3, padding=1)
 
-    def forward(self, planes: Tensor) -> Tensor:
-        """The log odds that each pair is the same logo, and that it is that or a variant."""
+    def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
+        """Log odds: that each pair is the same logo and that it is related, and that each cell differs."""
         values = planes.movedim(-1, 1)
-        for layer in self.layers:
+        for number, layer in enumerate(self.layers):
             values = layer(values).relu_()
+            if number == MAPPING_LAYER:
+                changes = self.changes(values)[:, 0].float()
         with torch.autocast("cpu", enabled=False):
             values = values.float()
-            return self.answers(self.hidden(torch.cat([values.amax((2, 3)), values.mean((2, 3))], 1)).relu())
+            pooled = torch.cat([values.amax((2, 3)), values.mean((2, 3))], 1)
+            return self.answers(self.hidden(pooled).relu()), changes
 
     def save(self, path: Path) -> None:
         """As matrices from inputs to outputs, each with its bias as a last row."""
@@ -68,7 +73,9 @@ def fit(examples: Sequence[Example], epochs: int, seed: int) -> Network:
     torch.manual_seed(seed)
     random, network = Random(seed), Network().to(memory_format=torch.channels_last)  # type: ignore[call-overload, unused-ignore]
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    truth = torch.tensor([[answer == Answer.SAME, answer != Answer.OTHER] for _, answer in examples]).float()
+    truth = torch.tensor(
+        [[one.answer == Answer.SAME, one.answer != Answer.OTHER] for one in examples]
+    ).float()
     losses = torch.ones(len(examples))
     for epoch in range(epochs):
         chances = (losses / EASY).clamp(LEAST_CHANCE, 1)
@@ -76,22 +83,36 @@ def fit(examples: Sequence[Example], epochs: int, seed: int) -> Network:
         for step, batch in enumerate(batches):
             done = (epoch + (step + 1) / len(batches)) / epochs
             optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(done / 0.05, (1 - done) / 0.7, 1)
-            planes = np.stack([planes_of(_mirrored(random, examples[row][0])) for row in batch])
+            planes, changes, is_mapped = _tensors([_mirrored(random, examples[row]) for row in batch])
             # Twice as fast where the processor has the type, and far slower where it has not.
             with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
-                odds = network(torch.from_numpy(planes))
-            errors = nn.functional.binary_cross_entropy_with_logits(odds, truth[batch], reduction="none")
+                odds, cells = network(planes)
+            errors = binary_cross_entropy_with_logits(odds, truth[batch], reduction="none")
             loss = errors @ torch.tensor([1, RELATED_WEIGHT])
+            map_loss = binary_cross_entropy_with_logits(cells, changes, is_mapped[:, None, None])
             optimiser.zero_grad()
-            (loss / chances[batch]).mean().backward()
+            ((loss / chances[batch]).mean() + MAP_WEIGHT * map_loss).backward()
             optimiser.step()
             losses[batch] = loss.detach()
         log.info("Epoch %d of %d: %d steps, loss %.3f", epoch + 1, epochs, len(batches), losses.mean())
     return network
 
 
-def _mirrored(random: Random, pair: Pair) -> Pair:
-    return np.ascontiguousarray(pair[:, :: random.choice([1, -1]), :: random.choice([1, -1])])
+def _tensors(batch: Sequence[Example]) -> tuple[Tensor, Tensor, Tensor]:
+    """The planes, the cells that differ, and whether those are known."""
+    none = np.zeros(grid_of(batch[0].pair), np.uint8)
+    changes = np.stack([none if one.changes is None else one.changes for one in batch])
+    return (
+        torch.from_numpy(np.stack([planes_of(one.pair) for one in batch])),
+        (torch.from_numpy(changes) / 50).clamp(max=1),
+        torch.tensor([float(one.changes is not None) for one in batch]),
+    )
+
+
+def _mirrored(random: Random, example: Example) -> Example:
+    pair, answer, changes = example
+    flip = np.s_[..., :: random.choice([1, -1]), :: random.choice([1, -1])]
+    return Example(np.ascontiguousarray(pair[flip]), answer, None if changes is None else changes[flip])
 
 
 def _batches(random: Random, examples: Sequence[Example], rows: list[int]) -> list[list[int]]:
@@ -99,7 +120,7 @@ def _batches(random: Random, examples: Sequence[Example], rows: list[int]) -> li
     random.shuffle(rows)
     groups = defaultdict(list)
     for row in rows:
-        groups[examples[row][0].shape].append(row)
+        groups[examples[row].pair.shape].append(row)
     batches = [
         group[end - BATCH : end] for group in groups.values() for end in range(BATCH, len(group) + 1, BATCH)
     ]

@@ -2,7 +2,7 @@
 
 import json
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -55,7 +55,7 @@ def typeface(random: Random, plain: bool = False) -> Typeface:
         return Typeface(random.choice(fonts))
     spacing, weight = random.choice([0, 0, 0, 2, 5, 14]), random.choice([0, 0, 0, 1, 2, 4])
     return Typeface(
-        random.choice(fonts), spacing, weight, 0.25 * (random.random() < 0.1), random.random() < 0.08
+        random.choice(fonts), spacing, weight, 0.25 * (random.random() < 0.1), random.random() < 0.12
     )
 
 
@@ -106,6 +106,23 @@ def engraving(random: Random) -> Mask:
     if random.random() < 0.4:
         mask[:, 80:] = mask[:, 79::-1]
     return cropped(mask)
+
+
+def shaded(random: Random) -> Mask:
+    """An engraving in fine-grained half tones, which no two scanners render alike."""
+    noise = np.random.default_rng(random.getrandbits(32))
+    tones = sum(
+        cv2.resize(noise.normal(0, depth, (cells, cells)), (160, 160), interpolation=cv2.INTER_CUBIC)
+        for cells, depth in ((5, 55), (14, 35), (70, 30))
+    )
+    lines, figure = fitted(engraving(random), 160, 160), fitted(icon(random), 160, 160)
+    inside = np.maximum(cv2.blur(_thickened(lines, 8), (9, 9)), figure) / 255
+    return np.clip(inside * (random.uniform(70, 150) + tones + 0.4 * lines), 0, 255).astype(np.uint8)
+
+
+def unlike(mask: Mask, others: Iterable[Mask]) -> Mask:
+    """The one of `others` that differs most from it."""
+    return max(others, key=lambda other: cv2.absdiff(mask, fitted(other, *mask.shape)).sum())
 
 
 def hatching(random: Random, height: int, width: int) -> Mask:

@@ -7,25 +7,30 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
+import cv2
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
-from benchmarks.spotting_pages import Print, is_held_out, prints
+from benchmarks.spotting_pages import Print, is_held_out, labelled, prints
 from logospot_ops.documents.page import Box, Grey
+from logospot_ops.documents.reading import read_pages
 from logospot_ops.spotting.default.alignment import Pyramid
-from logospot_ops.spotting.default.pairs import Pair, pair_of
+from logospot_ops.spotting.default.pairs import pair_of
 from logospot_ops.spotting.default.spotter import DefaultSpotter
 from logospot_ops.spotting.gallery import Gallery, Logo
-from training import wear
-from training.examples import Answer
+from training import designs, wear
+from training.examples import Answer, Example
 
 SETS = {"tobacco": 0.78, "stations": 0.88}
 """With the correlation from which two prints of a mark are the same. The labels lump variants with them."""
 RELATED = 0.7
 """The correlation from which another sender's logo is a variant."""
-CROPS_OF_A_MARK, SCANS_OF_A_PRINT = 12, 4
+CROPS_OF_A_MARK, SCANS_OF_A_PRINT = 12, 6
+MADE_UP_LOGOS = 1000
 
 
-def real_examples(data: Path, seed: int) -> Iterator[tuple[Pair, Answer]]:
+def real_examples(data: Path, seed: int) -> Iterator[Example]:
     random = Random(seed)
     for name, same in SETS.items():
         known = [
@@ -36,18 +41,47 @@ def real_examples(data: Path, seed: int) -> Iterator[tuple[Pair, Answer]]:
         for logo, (_, image) in cutouts.items():
             for scan in range(SCANS_OF_A_PRINT):
                 device = wear.scanner(random, 0.6 * random.random())
-                page = Pyramid(
-                    wear.printed(random, image, random.uniform(0.6, 1), device)[0] if scan else image
-                )
+                worn, to_page = wear.printed(random, image, random.uniform(0.6, 1), device)
+                if scan and _lost_a_part(image, worn, to_page):
+                    continue
+                page = Pyramid(worn if scan else image)
                 for pose, _, correlation in spotter.verifier.align(page, spotter.propose(page)):
                     found, pair = (
                         spotter.logos_of(pose.form)[0],
                         pair_of(spotter.index.forms[pose.form], page, pose),
                     )
                     if found.sender != logo.sender:
-                        yield pair, Answer.VARIANT if correlation > RELATED else Answer.OTHER
+                        yield Example(pair, Answer.VARIANT if correlation > RELATED else Answer.OTHER)
                     elif found.name == logo.mark and correlation > same:
-                        yield pair, Answer.SAME
+                        yield Example(pair, Answer.SAME)
+
+
+def chance_likenesses(data: Path, seed: int) -> Iterator[Example]:
+    """What the spotter takes for made-up logos on real pages: digits, headings, stamps and handwriting."""
+    random, logos = Random(seed), []
+    for number in range(MADE_UP_LOGOS):
+        logos.append(Logo(str(number), "logo", _as_png(designs.design(random).artwork)))
+    spotter = DefaultSpotter(Gallery(tuple(logos)))
+    for name in SETS:
+        senders = dict(labelled(data / name)) | {logo.file: logo.sender for logo in prints(data / name)}
+        for file, sender in senders.items():
+            if not is_held_out(sender or file.name[:8]):
+                page = Pyramid(next(iter(read_pages(file, only=[1]))).image)
+                for pose, _, _ in spotter.verifier.align(page, spotter.propose(page)):
+                    yield Example(pair_of(spotter.index.forms[pose.form], page, pose), Answer.OTHER)
+
+
+def _lost_a_part(image: Grey, worn: Grey, to_page: NDArray) -> bool:
+    """A scan without a pale part would teach the network that such parts do not count."""
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    scan = cv2.warpAffine(worn, to_page[:2], image.shape[::-1], flags=flags, borderValue=255)
+    had, has = (cv2.morphologyEx(one, cv2.MORPH_GRADIENT, np.ones((5, 5))) > 30 for one in (image, scan))
+    return bool(np.count_nonzero(had & ~has) > 0.12 * np.count_nonzero(had))
+
+
+def _as_png(image: Grey) -> bytes:
+    Image.fromarray(image).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
 
 
 def _cut_out(logo: Print) -> tuple[Grey, Grey]:
@@ -63,8 +97,7 @@ def _gallery(random: Random, crops: dict[Print, Grey]) -> Gallery:
     """Each logo is named after its mark."""
     marks = defaultdict(list)
     for logo, crop in crops.items():
-        Image.fromarray(crop).save(file := io.BytesIO(), "PNG")
-        marks[logo.sender, logo.mark].append(Logo(logo.sender, logo.mark, file.getvalue()))
+        marks[logo.sender, logo.mark].append(Logo(logo.sender, logo.mark, _as_png(crop)))
     return Gallery(
         tuple(
             logo for each in marks.values() for logo in random.sample(each, min(len(each), CROPS_OF_A_MARK))

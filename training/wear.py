@@ -27,12 +27,13 @@ def with_neighbours(random: Random, artwork: Grey, logo: Box) -> Grey:
         x = {"L": logo.x - gap - width, "R": logo.x + logo.width + gap}.get(where, x)
         y = {"T": logo.y - gap - height, "B": logo.y + logo.height + gap}.get(where, y)
         _stamp(ink, text, x, y)
-    if random.random() < 0.25:  # In an empty corner of the logo's box.
-        text = paragraph(random, random.randint(6, 10), random.randint(1, 2))[:, : random.randint(30, 90)]
+    for _ in range(random.choice([0, 0, 1, 4])):  # In an empty corner of the logo's box.
+        text = paragraph(random, max(round(side * random.uniform(0.04, 0.09)), 5), random.choice([1, 1, 2]))
         x, y = logo.x + random.choice([0, logo.width]), logo.y + random.choice([0, logo.height - len(text)])
-        x -= round(text.shape[1] * random.uniform(0.2, 0.8))
-        if Box(x - 3, y - 3, text.shape[1] + 6, len(text) + 6).crop(artwork).min(initial=255) == 255:
+        x -= round(text.shape[1] * random.uniform(0.1, 0.9))
+        if Box(x - 2, y - 2, text.shape[1] + 4, len(text) + 4).crop(artwork).min(initial=255) == 255:
             _stamp(ink, text, x, y)
+            break
     if random.random() < 0.3:
         left, top, right, bottom = (random.choice([random.randint(6, 30), 999, 999]) for _ in range(4))
         corner = (logo.x + logo.width + right, logo.y + logo.height + bottom)
@@ -151,14 +152,14 @@ def printed(random: Random, image: Grey, scale: float, device: Scanner) -> tuple
     if device.kind != "none":
         turn = random.gauss(0, 0.5 + 1.2 * device.harshness)
         matrix[:2] = cv2.getRotationMatrix2D((image.shape[1] / 2, len(image) / 2), turn, 1)
-        image = _bent(random, image, matrix, random.uniform(0, 1.5) * device.harshness)
+        image = bent(random, image, matrix, random.uniform(0, 1.5) * device.harshness)
     lines = 0.55 if device.kind == "bitonal" and random.random() < 0.2 * device.harshness else 1  # A fax.
     scan = device.scan(random, marks.fitted(image, round(size[1] * finer * lines), round(size[0] * finer)))
     to_page = np.diag([size[0] / image.shape[1], size[1] / len(image), 1]) @ matrix
     return marks.fitted(scan, size[1], size[0]), to_page
 
 
-def _bent(random: Random, image: Grey, matrix: NDArray, by: float) -> Grey:
+def bent(random: Random, image: Grey, matrix: NDArray, by: float) -> Grey:
     """Moved by the matrix, and unevenly by some pixels more, as by a feeder or by another hand's drawing."""
     height, width = image.shape
     y, x = (np.indices((8, 8)) + 0.5) / 8 * np.reshape(image.shape, (2, 1, 1)) - 0.5

@@ -48,7 +48,7 @@ WEAR = {
     "stretched": lambda page: page.resize((page.width, round(1.2 * page.height))),
     "dithered": lambda page: page.resize((1600, 1280)).convert("1").convert("L").reduce(2),
     "under a rule": ruled,
-    "cut by the edge": lambda page: page.crop((125, 0, 800, 640)),
+    "cut by the edge": lambda page: page.crop((100, 0, 800, 640)),
     "a fax without its resolution": lambda page: page.resize((1040, 400)).crop((0, 0, 640, 400)),
 }
 
@@ -167,6 +167,28 @@ def test_a_wordmark_counts_in_a_letterhead_but_not_in_an_address():
     ImageDraw.Draw(address).text((60, 150), lines, 0, sheets.font(24, logos.SANS_BOLD), spacing=9)
     assert verdict(sheet(wordmark, width=200)).sender == "norvale"
     assert not verdict(address).counted
+
+
+def test_small_print_in_a_corner_of_the_box_may_change():
+    def wordmark(line):
+        logo = Image.new("L", (900, 260), 255)
+        pen = ImageDraw.Draw(logo)
+        pen.text((10, 235), "N", 0, sheets.font(300, logos.SANS_BOLD), anchor="ls")
+        pen.text((270, 165), "orvale", 0, sheets.font(170, logos.SANS_BOLD), anchor="ls")
+        pen.text((870, 235), line, 0, sheets.font(36), anchor="rs")
+        return logo
+
+    verdict = judge_of({"norvale": wordmark("14 STATION ROAD, LEEDS")})
+    for line in "A division of Tarn Holdings", "":
+        assert verdict(sheet(wordmark(line), width=350)).sender == "norvale"
+
+
+def test_an_emblem_over_a_wide_name_on_a_strangers_tile_is_a_variant():
+    emblem, tile = emblem_with(), Image.new("L", (800, 420), 255)
+    tile.paste(emblem, (250, -50))
+    ImageDraw.Draw(tile).text((400, 238), "WESTFIELD", 0, sheets.font(110, logos.SANS_BOLD), anchor="mt")
+    found = judge_of({"group": emblem})(sheet(ImageOps.invert(tile), width=330))
+    assert VARIANT <= found.guess.score < THRESHOLD
 
 
 def loose_crop():

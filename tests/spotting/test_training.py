@@ -19,12 +19,12 @@ made = [example for seed in range(70) for example in examples(str(seed))]
 trained = fit(made, epochs=3, seed=0)
 trained.save(sys.argv[1])
 weights = [layer.astype("f4") for layer in numpy.load(sys.argv[1]).values()]
-planes = (torch.from_numpy(network.planes_of(pair))[None] for pair, _ in made[:100])
+planes = (torch.from_numpy(network.planes_of(pair))[None] for pair, _, _ in made[:100])
 numpy.savez(
     sys.argv[2],
-    answers=[answer for _, answer in made[:100]],
-    torch=[trained(one)[0].detach().numpy() for one in planes],
-    numpy=[network.log_odds(pair, weights) for pair, _ in made[:100]],
+    answers=[answer for _, answer, _ in made[:100]],
+    torch=[trained(one)[0][0].detach().numpy() for one in planes],
+    numpy=[network.log_odds(pair, weights) for pair, _, _ in made[:100]],
     repeated=all((one[0] == other[0]).all() for one, other in zip(examples("0"), made)),
 )
 """

@@ -14,19 +14,14 @@ from logospot_ops.spotting.default.pose import Floats
 from logospot_ops.spotting.match import THRESHOLD, VARIANT
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-PLANES = 6
+PLANES = 7
 STRIDES = (3, 2, 1, 2, 1, 2)
-SAME_FROM, RELATED_FROM = 0.2, 2.0
+SAME_FROM, RELATED_FROM = 0.0, 1.0
 """The log odds that score T and VARIANT."""
-CLEARLY_RELATED, IF_SIMPLE = 4.5, 5.6
-"""T also takes these log odds of being related."""
-MIDDLE = (0.33, 0.19, 0.67, 0.81)
-RIM = ((0, 0.19, 0.34, 0.81), (0.66, 0.19, 1, 0.81), (0.19, 0, 0.81, 0.34), (0.19, 0.66, 0.81, 1))
-"""Where frames and seals hold their names: top, left, bottom and right, as shares of the pair."""
-SLACK, RIM_SLACK = 3.5, 2.0
-"""A close-up enlarges wear too, so its log odds may be that much lower. The rim's are a mean of four."""
-_PALE_AS_DARK = np.interp(np.arange(256), (0, 1, 12, 128), (0, 1, 1, 255)).astype(np.uint8)
-"""The network forgives pale parts, which scanners drop. Made dark, they count like any other."""
+HOPELESS = -4.0
+"""Below these log odds of being the same, a pair is not worth more views."""
+CLOSE_UP = 0.65
+"""The share of the pair's height and width that it shows."""
 
 
 def score_of(pair: Pair) -> float:
@@ -34,45 +29,23 @@ def score_of(pair: Pair) -> float:
     same, related = log_odds(pair, _weights())
     if related < RELATED_FROM:
         return 2 * VARIANT * _sigmoid(related - RELATED_FROM)
-    if same > SAME_FROM - 2:  # Other views cost time, and cannot save a pair that is far off.
-        turned, darkened = np.ascontiguousarray(pair[:, ::-1, ::-1]), _PALE_AS_DARK[pair]
-        same = min((same + _odds_of_same(turned) + _odds_of_same(darkened)) / 3, _odds_close_up(pair))
-    same = min(same, SAME_FROM + related - _clearly_related(pair))
-    return float(np.interp(_sigmoid(same - SAME_FROM), (0, 0.5, 1), (VARIANT, THRESHOLD, 1)))
+    if same > HOPELESS:  # The network errs differently on each view, so their mean is surer than any.
+        close_up = _close_up(pair)
+        views = pair[:, ::-1, ::-1], close_up[:, ::-1], close_up[:, :, ::-1]
+        same = np.mean([same, *(log_odds(np.ascontiguousarray(view), _weights())[0] for view in views)])
+    odds = min(same - SAME_FROM, related - RELATED_FROM)
+    return float(np.interp(_sigmoid(odds), (0, 0.5, 1), (VARIANT, THRESHOLD, 1)))
 
 
-def _clearly_related(pair: Pair) -> float:
-    """Digits and lines of text resemble a simple logo by chance, though never perfectly."""
-    logo, page = pair[:, MARGIN:-MARGIN, MARGIN:-MARGIN]
-    if cv2.matchTemplate(logo, page, cv2.TM_CCOEFF_NORMED).item() > 0.95:
-        return CLEARLY_RELATED
-    edges_on_a_line = np.mean([np.diff(pair[0] > 128, axis=axis).sum(axis).mean() for axis in (0, 1)])
-    return float(np.interp(edges_on_a_line, (4.5, 7), (IF_SIMPLE, CLEARLY_RELATED)))
-
-
-def _odds_close_up(pair: Pair) -> float:
-    """In the whole, a short name counts for too little beside a large frame, above all on a worn print."""
-    _, _, logo, page, _, unknown = cv2.split(planes_of(pair))
-    difference = cv2.GaussianBlur(np.square(logo - page) * (unknown == 0), (0, 0), 5)
-    shape = np.array(difference.shape)
-    size = (0.65 * shape).astype(int)
-    worst = np.clip(np.unravel_index(difference.argmax(), shape) - size // 2, MARGIN, shape - MARGIN - size)
-
-    def odds_in(start: np.ndarray, end: np.ndarray, grid: Sequence[int]) -> float:
-        logo, page = (cv2.resize(image[start[0] : end[0], start[1] : end[1]], grid[::-1]) for image in pair)
-        return _odds_of_same(np.array([np.pad(logo[MARGIN:-MARGIN, MARGIN:-MARGIN], MARGIN), page]))
-
-    def odds_in_strip(shares: Sequence[float]) -> float:
-        start, end = np.reshape(shares, (2, 2))
-        grid = (66, 156) if np.argmax(end - start) else (156, 66)
-        return odds_in((start * shape).astype(int), (end * shape).astype(int), grid)
-
-    single = min(odds_in(worst, worst + size, difference.shape), odds_in_strip(MIDDLE))
-    return min(single + SLACK, sum(map(odds_in_strip, RIM)) / len(RIM) + RIM_SLACK)
-
-
-def _odds_of_same(pair: Pair) -> float:
-    return float(log_odds(pair, _weights())[0])
+def _close_up(pair: Pair) -> Pair:
+    """Of where the two fit worst. In the whole, a short name counts for too little beside a large frame."""
+    *_, unknown, misfit = cv2.split(planes_of(pair))
+    shape = np.array(misfit.shape)
+    worst = np.unravel_index(cv2.GaussianBlur(misfit * (unknown == 0), (0, 0), 5).argmax(), misfit.shape)
+    height, width = size = (CLOSE_UP * shape).astype(int)
+    y, x = np.clip(worst - size // 2, MARGIN, shape - MARGIN - size)
+    logo, page = (cv2.resize(image[y : y + height, x : x + width], misfit.shape[::-1]) for image in pair)
+    return np.array([np.pad(logo[MARGIN:-MARGIN, MARGIN:-MARGIN], MARGIN), page])
 
 
 def log_odds(pair: Pair, weights: Sequence[Floats]) -> Floats:
@@ -86,11 +59,18 @@ def log_odds(pair: Pair, weights: Sequence[Floats]) -> Floats:
 
 
 def planes_of(pair: Pair) -> Floats:
-    """Shape (height, width, PLANES): both images, their edges, where those agree, and what is unknown."""
+    """Shape (height, width, PLANES): both images, their edges, how those agree, and what is unknown."""
     logo, page = pair.astype(np.float32) * np.float32(1 / 128)
     edges = _edges(logo), _edges(page)
     unknown = np.subtract(pair[0] == 0, 2 * (pair[1] == 0).view(np.uint8), dtype=np.float32)
-    return np.asarray(cv2.merge([logo, page, *edges, edges[0] * edges[1], unknown]), np.float32)
+    planes = [logo, page, *edges, edges[0] * edges[1], unknown, _misfit(*edges)]
+    return np.asarray(cv2.merge(planes), np.float32)
+
+
+def _misfit(logo: Floats, page: Floats) -> Floats:
+    """How much the two differ around each pixel, at the best of nine shifts. It tells small names apart."""
+    shifted = sliding_window_view(cv2.copyMakeBorder(page, 1, 1, 1, 1, cv2.BORDER_REPLICATE), logo.shape)
+    return 2 * np.min([cv2.blur(cv2.absdiff(logo, one), (7, 7)) for row in shifted for one in row], axis=0)
 
 
 def _edges(image: Floats) -> Floats:

@@ -24,7 +24,30 @@ FAR = 0.6
 
 
 def find_scraps(ink: Mask) -> Mask:
-    """The ink that belongs to the logo's neighbours. A tight crop has none."""
+    """The ink that belongs to the logo's neighbours."""
+    outside = _outside_the_body(ink)
+    return outside | _lines_in_corners(ink & ~outside)
+
+
+def _lines_in_corners(ink: Mask) -> Mask:
+    """Small print that starts in an empty corner of the logo's box, which no crop can leave out."""
+    labels, stats = pieces_of(ink)
+    boxes, scraps = stats[:, :4], np.zeros(len(stats), bool)
+    crop = box_without_specks(ink)
+    limit = SMALL_PRINT * np.sqrt(crop.width * crop.height)
+    is_small = boxes[1:, 3] < min(1.3 * limit, 0.25 * crop.height)
+    logo = crop if is_small.all() else around(boxes[1:][~is_small])
+    for line in groups_of(np.flatnonzero(is_small) + 1, boxes, boxes[:, 3], 1, down=0):
+        box, letters = around(boxes[line]), np.quantile(boxes[line, 3], 0.8)
+        is_a_line = len(line) > 5 and box.width > 8 * letters and box.height < 2 * letters
+        across = min(box.x - logo.x, logo.x + logo.width - box.x - box.width)
+        down = min(box.y - logo.y, logo.y + logo.height - box.y - box.height)
+        scraps[line] = is_a_line and letters < limit and across < 2 * letters and abs(down) < letters
+    return scraps[labels]
+
+
+def _outside_the_body(ink: Mask) -> Mask:
+    """A tight crop has none."""
     labels, stats = pieces_of(ink)
     boxes = stats[:, :4]
     sizes = sizes_of(boxes)

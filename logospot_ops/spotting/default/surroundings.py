@@ -14,6 +14,8 @@ from logospot_ops.spotting.default.scraps import CUT_PRINT
 SIDE, MARGIN = 100, 55
 NEAR = 12
 """In pixels of a view in which the logo has a side of SIDE."""
+GRAIN = 300
+"""More pieces of ink than text has. Then only solid ones count, since specks run together like letters."""
 TEXT_HEIGHT = 30
 """In pixels at PAGE_DPI. A logo that is lower may be a word of an address or a sentence."""
 
@@ -29,7 +31,8 @@ def is_part_of_more(form: Grey, page: Pyramid, pose: Pose, pixel: float = 1) -> 
     if _is_held(ink.view(np.uint8)):
         return True
     ink[MARGIN - 2 : 2 - MARGIN, MARGIN - 2 : 2 - MARGIN] = False
-    stats = pieces_of(ink)[1][1:]
+    if len(stats := pieces_of(ink)[1][1:]) > GRAIN:
+        stats = pieces_of(cv2.blur(ink.astype(np.float32), (3, 3)) > 0.7)[1][1:]
     boxes, sizes = stats[:, :4], sizes_of(stats)
     letters = np.flatnonzero((sizes > 3) & (stats[:, 4] > 0.15 * boxes[:, 2] * boxes[:, 3]))
     if logo.height * pose.side / SIDE * pixel < TEXT_HEIGHT:
@@ -40,13 +43,15 @@ def is_part_of_more(form: Grey, page: Pyramid, pose: Pose, pixel: float = 1) -> 
         """Texts that are no small print, with their letters' size. A punched hole is too narrow."""
         for text in groups_of(pieces, boxes, sizes, 0.35, down):
             box, size = around(boxes[text]), float(np.quantile(sizes[text], 0.8))
-            is_large = size > CUT_PRINT * min(SIDE, 1.5 * logo.height) and box.width > 0.3 * SIDE
+            wide = boxes[text[sizes[text] > size / 2], 2].sum()
+            is_large = size > CUT_PRINT * min(SIDE, 1.5 * logo.height) and wide > 0.27 * SIDE
             if is_large and gap_between(box, logo) <= NEAR:
                 yield box, size
 
-    # A heading that runs on far past the logo is not its name, nor is a block of several lines.
+    # A block of several lines is not its name. Nor is a heading that runs on far past it, except on its tile.
+    widest = np.inf if pose.light else logo.width + 1.4 * MARGIN
     return any(
-        logo.x < line.x + line.width / 2 < logo.x + logo.width and line.width < logo.width + 1.4 * MARGIN
+        logo.x < line.x + line.width / 2 < logo.x + logo.width and line.width < widest
         for line, _ in near(letters, down=0)
     ) or any(
         block.height < 3 * size and logo.y < block.y + block.height / 2 < logo.y + logo.height

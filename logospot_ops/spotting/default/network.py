@@ -16,12 +16,16 @@ from logospot_ops.spotting.match import THRESHOLD, VARIANT
 WEIGHTS = Path(__file__).with_name("weights.npz")
 PLANES = 7
 STRIDES = (3, 2, 1, 2, 1, 2)
-SAME_FROM, RELATED_FROM = 0.0, 1.0
-"""The log odds that score T and VARIANT."""
-HOPELESS = -4.0
-"""Below these log odds of being the same, a pair is not worth more views."""
+RELATED_FROM = 1.0
+"""The log odds of being related that score VARIANT. T takes even odds of being the same."""
+EDGES_ON_A_LINE, CLEARLY_RELATED = (4, 8.5), (7.3, 2.5)
+"""T also takes these log odds of being related, for a simple and for an intricate logo. Digits and lines of
+text resemble a simple one by chance."""
+IN_DOUBT = (-4.0, 4.5)
+"""Between these log odds of being the same, a pair is worth closer looks."""
 CLOSE_UP = 0.65
-"""The share of the pair's height and width that it shows."""
+RIM = ((0, 0.19, 0.34, 0.81), (0.66, 0.19, 1, 0.81), (0.19, 0, 0.81, 0.34), (0.19, 0.66, 0.81, 1))
+"""Where a seal has its legend: top, left, bottom and right. Like CLOSE_UP, in shares of the pair's sides."""
 
 
 def score_of(pair: Pair) -> float:
@@ -29,23 +33,37 @@ def score_of(pair: Pair) -> float:
     same, related = log_odds(pair, _weights())
     if related < RELATED_FROM:
         return 2 * VARIANT * _sigmoid(related - RELATED_FROM)
-    if same > HOPELESS:  # The network errs differently on each view, so their mean is surer than any.
-        close_up = _close_up(pair)
-        views = pair[:, ::-1, ::-1], close_up[:, ::-1], close_up[:, :, ::-1]
-        same = np.mean([same, *(log_odds(np.ascontiguousarray(view), _weights())[0] for view in views)])
-    odds = min(same - SAME_FROM, related - RELATED_FROM)
+    if IN_DOUBT[0] < same < IN_DOUBT[1]:
+        same = _looked_at_closely(pair, (same + _mean_odds(pair[:, ::-1, ::-1])) / 2)
+    edges = np.mean([np.diff(pair[0] > 128, axis=axis).sum(axis).mean() for axis in (0, 1)])
+    odds = min(same, related - np.interp(edges, EDGES_ON_A_LINE, CLEARLY_RELATED))
     return float(np.interp(_sigmoid(odds), (0, 0.5, 1), (VARIANT, THRESHOLD, 1)))
 
 
-def _close_up(pair: Pair) -> Pair:
-    """Of where the two fit worst. In the whole, a short name counts for too little beside a large frame."""
+def _looked_at_closely(pair: Pair, whole: float) -> float:
+    """In the whole, a short name counts for too little beside a large frame, above all on a worn print."""
     *_, unknown, misfit = cv2.split(planes_of(pair))
     shape = np.array(misfit.shape)
     worst = np.unravel_index(cv2.GaussianBlur(misfit * (unknown == 0), (0, 0), 5).argmax(), misfit.shape)
-    height, width = size = (CLOSE_UP * shape).astype(int)
-    y, x = np.clip(worst - size // 2, MARGIN, shape - MARGIN - size)
-    logo, page = (cv2.resize(image[y : y + height, x : x + width], misfit.shape[::-1]) for image in pair)
+    size = (CLOSE_UP * shape).astype(int)
+    corner = np.clip(worst - size // 2, MARGIN, shape - MARGIN - size)
+    close_up = _enlarged(pair, corner, corner + size, misfit.shape)
+    if (odds := (whole + _mean_odds(close_up[:, ::-1], close_up[:, :, ::-1])) / 2) < 0:
+        return odds
+    strips = (np.reshape(RIM, (4, 2, 2)) * shape).astype(int)
+    grids = (66, 156), (66, 156), (156, 66), (156, 66)
+    rim = _mean_odds(*(_enlarged(pair, a, b, grid) for (a, b), grid in zip(strips, grids, strict=True)))
+    return min(odds, (whole + 3 * rim) / 4)
+
+
+def _enlarged(pair: Pair, start: np.ndarray, end: np.ndarray, grid: Sequence[int]) -> Pair:
+    logo, page = (cv2.resize(image[start[0] : end[0], start[1] : end[1]], grid[::-1]) for image in pair)
     return np.array([np.pad(logo[MARGIN:-MARGIN, MARGIN:-MARGIN], MARGIN), page])
+
+
+def _mean_odds(*views: Pair) -> float:
+    """Of being the same. The network errs differently on each view, so the mean is surer than any."""
+    return float(np.mean([log_odds(np.ascontiguousarray(view), _weights())[0] for view in views]))
 
 
 def log_odds(pair: Pair, weights: Sequence[Floats]) -> Floats:

@@ -92,7 +92,8 @@ def _attempts(random: Random) -> Iterator[Example | None]:
         if random.random() < 0.4:
             stranger, theirs = np.full_like(artwork, 255), designs.design(random).artwork
             box.crop(stranger)[:] = marks.fitted(_ink_box(theirs).crop(theirs), box.height, box.width)
-        yield _example(random, enrolled, stranger, box, Answer.OTHER, cv2.absdiff(artwork, stranger))
+        changes = np.asarray(cv2.absdiff(artwork, stranger), np.uint8)
+        yield _example(random, enrolled, stranger, box, Answer.OTHER, changes)
 
 
 def grid_of(pair: Pair) -> tuple[int, int]:

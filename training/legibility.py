@@ -23,7 +23,7 @@ def parts_left(logo: Design, page: Grey, to_page: NDArray, contrast: int = LEAST
     """`to_page` leads from the artwork's pixels to the page's."""
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     image = cv2.warpAffine(page, to_page[:2], logo.shape[::-1], flags=flags, borderValue=255)
-    worn, clean = (np.asarray(cv2.blur(one, (5, 5))) for one in (image, logo.artwork))
+    worn, clean = (np.asarray(cv2.blur(one, (5, 5)), np.uint8) for one in (image, logo.artwork))
     return [_left_of(part, np.asarray(image), worn, clean, contrast) for part in logo.parts]
 
 

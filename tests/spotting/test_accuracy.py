@@ -26,7 +26,7 @@ def routes(finder, labels):
     return sum(right) / len(right), [name for name, truth, sender in named if sender not in (truth, None)]
 
 
-@pytest.mark.parametrize(("name", "least"), [("stations", 0.96), ("tobacco", 0.75), ("modern", 0.96)])
+@pytest.mark.parametrize(("name", "least"), [("stations", 0.96), ("tobacco", 0.9), ("modern", 0.96)])
 def test_real_mail(data, name, least):
     right, wrong = routes(LogoFinder(data / name / "gallery"), sample(data / name, 40, 20))
     assert right >= least
@@ -48,7 +48,7 @@ def test_distorted_scans(data, tmp_path):
     labels = zip(sample(data / "tobacco", 42, 0), cycle(pages.DISTORTIONS))
     distorted = [(pages.distort(file, kind, tmp_path), sender) for (file, sender), kind in labels]
     right, wrong = routes(LogoFinder(data / "tobacco/gallery"), distorted)
-    assert right >= 0.78
+    assert right >= 0.88
     assert wrong == []
 
 

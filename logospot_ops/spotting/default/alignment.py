@@ -38,27 +38,14 @@ class Pyramid:
         return patch
 
 
-class Hull:
-    """The convex hull of the marks in an image."""
-
-    def __init__(self, marks: NDArray[np.bool_]) -> None:
-        self._shape, self._corners = marks.shape, [cv2.convexHull(cv2.findNonZero(marks.view(np.uint8)))]
-
-    def mask(self, margin: int = 0) -> NDArray[np.bool_]:
-        """Grown by `margin` pixels, or shrunk if that is negative."""
-        mask = cv2.fillPoly(np.zeros(self._shape, np.uint8), self._corners, 1)
-        if margin:
-            cv2.polylines(mask, self._corners, True, int(margin > 0), 2 * abs(margin))
-        return mask > 0
-
-
 class Frame:
     """A grid of pixels over a form and a margin around it."""
 
     def __init__(self, form: Grey, side: int, margin: int) -> None:
-        self.side, self.margin = side, margin
-        self.image = self.place(form)
-        self._hull = Hull(self.image < max(INK, int(self.image.min()) + 1))
+        self.side = side
+        self.image = np.pad(resized(form, side), margin, constant_values=255)
+        ink = self.image < max(INK, int(self.image.min()) + 1)
+        self._hull = [cv2.convexHull(cv2.findNonZero(ink.view(np.uint8)))]
         height, width = self.image.shape
         aspect = np.sqrt(form.shape[1] / form.shape[0])
         across, down = aspect / (width - 2 * margin), 1 / aspect / (height - 2 * margin)
@@ -66,15 +53,15 @@ class Frame:
             [[across, 0, -across * (width - 1) / 2], [0, down, -down * (height - 1) / 2], [0, 0, 1]]
         )
 
-    def place(self, form: Grey) -> Grey:
-        return np.pad(resized(form, self.side), self.margin, constant_values=255)
-
     def sample(self, page: Pyramid, level: int, matrix: NDArray[np.float64], beyond: Grey) -> Grey:
         return page.sample(level, matrix @ self.to_form, beyond)
 
     def footprint(self, reach: int) -> Floats:
         """1 on the ink's convex hull and `reach` pixels around it, else 0."""
-        return self._hull.mask(reach).astype(np.float32)
+        mask = cv2.fillPoly(np.zeros_like(self.image), self._hull, 1)
+        if reach:
+            cv2.polylines(mask, self._hull, True, 1, 2 * reach)
+        return mask.astype(np.float32)
 
     def depth(self) -> Floats:
         """How far each pixel lies inside that hull."""

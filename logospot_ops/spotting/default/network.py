@@ -33,11 +33,11 @@ def score_of(pair: Pair) -> float:
     same, related = log_odds(pair, _weights())
     if related < RELATED_FROM:
         return 2 * VARIANT * _sigmoid(related - RELATED_FROM)
-    if IN_DOUBT[0] < same < IN_DOUBT[1]:
-        same = _looked_at_closely(pair, (same + _mean_odds(pair[:, ::-1, ::-1])) / 2)
     edges = np.mean([np.diff(pair[0] > 128, axis=axis).sum(axis).mean() for axis in (0, 1)])
-    odds = min(same, related - np.interp(edges, EDGES_ON_A_LINE, CLEARLY_RELATED))
-    return float(np.interp(_sigmoid(odds), (0, 0.5, 1), (VARIANT, THRESHOLD, 1)))
+    clearly = related - np.interp(edges, EDGES_ON_A_LINE, CLEARLY_RELATED)
+    if clearly > 0 and IN_DOUBT[0] < same < IN_DOUBT[1]:
+        same = _looked_at_closely(pair, (same + _mean_odds(pair[:, ::-1, ::-1])) / 2)
+    return float(np.interp(_sigmoid(min(same, clearly)), (0, 0.5, 1), (VARIANT, THRESHOLD, 1)))
 
 
 def _looked_at_closely(pair: Pair, whole: float) -> float:

@@ -26,6 +26,7 @@ from tests.pipeline import documents, make_mailroom, route
 
 FIRST_SUGGESTIONS = 20
 COMMON = 5
+UNLABELLED = "unlabelled"
 
 
 class Labels:
@@ -82,6 +83,8 @@ class SuggestionFigures(NamedTuple):
     routed: float
     """The share of the logo pages that go to the right sender once the suggestions are enrolled."""
     wrong: int
+    unjudged: int
+    """Files without a labelled logo that the crop of such a group routes."""
 
 
 def filled_mailroom(root: Path, files: Iterable[Path]) -> Mailroom:
@@ -140,7 +143,7 @@ def enroll_suggestions(
     groups = [[hit.name for hit in group.documents] for group in suggestions[:FIRST_SUGGESTIONS]]
     senders = [Counter(map(labels.sender.get, names)).most_common(1)[0] for names in groups]
     for suggestion, (sender, _) in zip(suggestions, senders, strict=False):
-        key = sender or "no-logo"
+        key = sender or UNLABELLED
         enrollment.save_sender(mailroom, key, Sender(department="accounts"), "benchmark")
         enrollment.add_logo(mailroom, key, crop_png(mailroom, suggestion.logo), "benchmark")
     route(mailroom.location)
@@ -160,7 +163,8 @@ def enroll_suggestions(
         least_purity=min(count / len(names) for (_, count), names in zip(senders, groups, strict=True)),
         routed=sum(routed.get(name) == sender for name, sender in labels.enrolled.items())
         / len(labels.enrolled),
-        wrong=sum(sender != labels.sender.get(name) for name, sender in routed.items()),
+        wrong=sum(sender != labels.sender.get(name, UNLABELLED) for name, sender in routed.items()),
+        unjudged=sum(sender == UNLABELLED and name not in labels.sender for name, sender in routed.items()),
     )
 
 

@@ -21,6 +21,7 @@ from logospot_ops.retrieval.verified import Search
 from logospot_ops.spotting.default.forms import forms_of
 from logospot_ops.spotting.default.neighbours import build_search, nearest
 from logospot_ops.spotting.default.plainness import is_plain
+from logospot_ops.spotting.match import THRESHOLD
 from logospot_ops.spotting.verdict import same_place
 
 NEIGHBOURS = 24
@@ -29,8 +30,6 @@ ALIKE = 0.45
 MOST_QUERIES = 150
 """Each takes time in step with the queue, so their number must not grow with it too."""
 PATIENCE = 10
-MEMBER = 0.62
-"""Stricter than a search, since a group is enrolled as one sender."""
 MARGIN = 4
 SPARSE = 0.2
 """The density below which a mark may be handwriting."""
@@ -142,10 +141,10 @@ def _group_of(library: Library, page: int, box: Box) -> Group | None:
 
 
 def _members(library: Library, crop: Grey, among: Sequence[int] | None = None) -> list[Find]:
-    """A logo lower on the page may be a bank's or a partner's."""
+    """Stricter than a search, since a group is enrolled. A logo lower on the page may be a partner's."""
     search = Search(library, crop, among)
     search.verify_shortlist(PATIENCE)
-    return [find for find in search.finds if find.score >= MEMBER and find.depth < HEAD]
+    return [find for find in search.finds if find.score >= THRESHOLD and find.depth < HEAD]
 
 
 def _is_only_text(ink: Grey) -> bool:

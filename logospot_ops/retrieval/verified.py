@@ -17,7 +17,7 @@ from logospot_ops.spotting.default.pose import Pose
 from logospot_ops.spotting.match import Match
 from logospot_ops.spotting.query import LogoQuery
 
-SURE = 0.6
+SURE = 0.63
 """The cut-off. A miniature shows too little for every true print to reach the spotter's T."""
 PATIENCE = 100
 """After this many pages in a row without the logo, the rest of the shortlist stays unverified."""

@@ -15,7 +15,7 @@ from logospot_ops.spotting.default.pairs import Pair, pair_of
 from logospot_ops.spotting.default.plainness import is_plain
 from logospot_ops.spotting.default.pose import Novelty, Pose
 from logospot_ops.spotting.default.surroundings import is_part_of_more
-from logospot_ops.spotting.match import THRESHOLD
+from logospot_ops.spotting.match import THRESHOLD, VARIANT
 from logospot_ops.spotting.verdict import same_place
 
 SIDES = (22, 800)
@@ -80,8 +80,9 @@ class Verifier:
             if score > PART_OF_MORE and is_part_of_more(self._forms[pose.form], page, pose, self._pixel):
                 score = PART_OF_MORE
             if score >= WORTH_A_GUESS:
-                fits.append(Fit(score, pose, box, self._is_plain(pose.form) or _shows_too_little(pair)))
-                if score >= THRESHOLD and not fits[-1].plain:
+                plain = self._is_plain(pose.form) or (score >= VARIANT and _shows_too_little(pair))
+                fits.append(Fit(score, pose, box, plain))
+                if score >= THRESHOLD and not plain:
                     taken.append((correlation, box))
         return sorted(fits, key=lambda fit: -fit.score)
 

@@ -30,7 +30,7 @@ from logospot_ops.deciding.stacks.pieces import cut
 SHUFFLES, LETTERS_IN_A_STACK = 5, 10
 OCR_SAMPLE = 40
 ONE_RUN = """
-import json, resource, sys
+import json, re, resource, sys
 from logospot_ops.documents.sandbox.decoder import stop_decoder
 from logospot_ops.documents.text.tesseract import stop_tesseract
 from tests.pipeline import counts, route
@@ -38,7 +38,9 @@ route(sys.argv[1])
 assert counts(sys.argv[1]).reconciled and not counts(sys.argv[1]).in_progress
 stop_decoder(), stop_tesseract()
 used = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
-print(json.dumps([sum(u.ru_utime + u.ru_stime for u in used), max(u.ru_maxrss for u in used) / 1024]))
+# Its own ru_maxrss would start at the size of the benchmark that started it.
+own_peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+print(json.dumps([sum(u.ru_utime + u.ru_stime for u in used), max(own_peak, used[1].ru_maxrss) / 1024]))
 """
 
 

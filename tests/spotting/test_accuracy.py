@@ -66,6 +66,11 @@ def test_hundreds_of_icons_and_their_strangers(data, tmp_path):
     assert wrong == []
 
 
+def test_digits_and_lines_of_text_are_none_of_a_thousand_icons(data):
+    finder, labels = LogoFinder(data / "distractors"), sample(data / "stations", 0, 40)
+    assert [file.name for file, _ in labels if finder.find(file).sender] == []
+
+
 def test_the_papers_method(data):
     right, wrong = routes(LogoFinder(data / "tobacco/gallery", "paper"), sample(data / "tobacco", 10, 4))
     assert right >= 0.7

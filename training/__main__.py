@@ -4,12 +4,12 @@ import logging
 import os
 from argparse import ArgumentParser
 from itertools import chain
-from multiprocessing import Pool
 from pathlib import Path
 
 import torch
 
 from logospot_ops.spotting.default.network import WEIGHTS
+from logospot_ops.spotting.jobs import map_files
 from logospot_ops.spotting.threads import hold_libraries_to_one_thread
 from training.examples import examples
 from training.fitting import fit
@@ -35,9 +35,8 @@ def main() -> None:
         else []
     )
     logging.info("%d real pairs%s", len(real), "" if data else ", since LOGOSPOT_DATA is not set")
-    with Pool(2) as pool:
-        seeds = [f"{options.seed} {logo}" for logo in range(options.logos)]
-        made_up = list(chain.from_iterable(pool.imap(examples, seeds, chunksize=100)))
+    seeds = [f"{options.seed} {logo}" for logo in range(options.logos)]
+    made_up = list(chain.from_iterable(map_files(examples, seeds, jobs=2)))
     logging.info("%d made-up pairs", len(made_up))
     fit(real * REAL_WEIGHT + made_up, options.epochs, options.seed).save(options.weights)
 

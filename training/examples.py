@@ -70,7 +70,7 @@ def _attempts(random: Random) -> Iterator[Example | None]:
     box = _ink_box(artwork)
     if min(box[2:]) < 24 or min(parts_left(logo, artwork, np.eye(3), 2 * LEAST_CONTRAST)) < Left.ENOUGH:
         return
-    if not (enrolled := _enrolled(random, logo, artwork, box) or _enrolled(random, logo, artwork, box)):
+    if not (enrolled := _enrolled(random, logo, box) or _enrolled(random, logo, box)):
         return
     for _ in range(4):
         drawn = designs.redrawn(random, logo) if random.random() < 0.35 else logo
@@ -101,11 +101,11 @@ def grid_of(pair: Pair) -> tuple[int, int]:
     return math.ceil(pair.shape[1] / CELL), math.ceil(pair.shape[2] / CELL)
 
 
-def _enrolled(random: Random, logo: Design, artwork: Grey, box: Box) -> Enrolled | None:
+def _enrolled(random: Random, logo: Design, box: Box) -> Enrolled | None:
     """From artwork or a page, in a box that is tight, loose, or clips an edge. None if a part is lost."""
     device = wear.Scanner("none") if random.random() < 0.4 else wear.scanner(random, 0.8 * random.random())
     loose = random.random() < 0.4
-    image = wear.with_neighbours(random, artwork, box) if loose else artwork
+    image = wear.with_neighbours(random, logo.artwork, box) if loose else logo.artwork
     page, to_page = wear.printed(random, image, random.uniform(0.5, 1.1), device)
     margins = [random.randint(0, 26 if loose else 4) for _ in range(4)]
     if random.random() < 0.15:

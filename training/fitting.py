@@ -42,7 +42,7 @@ class Network(nn.Module):
             filters[::2, [1, 3]] = -filters[::2, [0, 2]]
             filters[::2, 4:] *= 0.1
         self.hidden, self.answers = nn.Linear(2 * CHANNELS[-1], HIDDEN), nn.Linear(HIDDEN, 2)
-        # Told where the pair differs, the early layers learn far sooner. This layer is not shipped.
+        # It tells the early layers where a pair differs. This layer is not shipped.
         self.changes = nn.Conv2d(CHANNELS[MAPPING_LAYER], 1, 3, padding=1)
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logospot_ops.documents.page import Box, Grey
-from training import marks
+from training import marks, wear
 from training.designs import Design, Part
 
 LEAST_CONTRAST = 14
@@ -21,10 +21,9 @@ class Left(IntEnum):
 
 def parts_left(logo: Design, page: Grey, to_page: NDArray, contrast: int = LEAST_CONTRAST) -> list[Left]:
     """`to_page` leads from the artwork's pixels to the page's."""
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    image = cv2.warpAffine(page, to_page[:2], logo.shape[::-1], flags=flags, borderValue=255)
+    image = wear.laid_back(page, to_page, logo.shape)
     worn, clean = (np.asarray(cv2.blur(one, (5, 5)), np.uint8) for one in (image, logo.artwork))
-    return [_left_of(part, np.asarray(image), worn, clean, contrast) for part in logo.parts]
+    return [_left_of(part, image, worn, clean, contrast) for part in logo.parts]
 
 
 def _left_of(part: Part, image: Grey, worn: Grey, clean: Grey, contrast: int) -> Left:

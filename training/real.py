@@ -73,8 +73,7 @@ def chance_likenesses(data: Path, seed: int) -> Iterator[Example]:
 
 def _lost_a_part(image: Grey, worn: Grey, to_page: NDArray) -> bool:
     """A scan without a pale part would teach the network that such parts do not count."""
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    scan = cv2.warpAffine(worn, to_page[:2], image.shape[::-1], flags=flags, borderValue=255)
+    scan = wear.laid_back(worn, to_page, image.shape)
     had, has = (cv2.morphologyEx(one, cv2.MORPH_GRADIENT, np.ones((5, 5))) > 30 for one in (image, scan))
     return bool(np.count_nonzero(had & ~has) > 0.12 * np.count_nonzero(had))
 

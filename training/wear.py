@@ -159,6 +159,12 @@ def printed(random: Random, image: Grey, scale: float, device: Scanner) -> tuple
     return marks.fitted(scan, size[1], size[0]), to_page
 
 
+def laid_back(page: Grey, to_page: NDArray, shape: tuple[int, ...]) -> Grey:
+    """What `printed` made, on the pixels of its original again."""
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpAffine(page, to_page[:2], shape[::-1], flags=flags, borderValue=255), np.uint8)
+
+
 def bent(random: Random, image: Grey, matrix: NDArray, by: float) -> Grey:
     """Moved by the matrix, and unevenly by some pixels more, as by a feeder or by another hand's drawing."""
     height, width = image.shape

@@ -155,11 +155,10 @@ def page_signs(page: Wording) -> Signs:
     opening = page.opening
     prose = next((line for line in page.upper if is_prose(line)), None)
     is_later = bool(number and number.number > 1 and not page.greets)
-    addresses = page.addresses
     # A later page may repeat these in its running head.
     heading = {
-        "an address": addresses > 0,
-        "two addresses": addresses > 1,
+        "an address": page.addresses > 0,
+        "two addresses": page.addresses > 1,
         "a date": bool(page.dates),
         "a dateline": page.has_a_dateline,
         "a person addressed": any(says(line, _PERSON) for line in opening),
@@ -170,7 +169,7 @@ def page_signs(page: Wording) -> Signs:
         **{name: is_there and not is_later for name, is_there in heading.items()},
         "page 1": bool(number and number.number == 1),
         "a salutation": page.greets,
-        "an address and a salutation": addresses > 0 and page.greets,
+        "an address and a salutation": page.addresses > 0 and page.greets,
         "a salutation and a closing": page.greets and page.closes,
         "the fields of a memo": _ramp(sum(says(line, _FIELD) for line in page.upper), 0, 3),
     }

@@ -118,8 +118,19 @@ class Stack:
     def own(self, number: int) -> PageText | None:
         return self.leaves[number].reader.own(self.leaves[number].page.number)
 
+    def read_so_far(self, number: int) -> PageText | None:
+        return self.leaves[number].reader.read_so_far(self.leaves[number].page.number)
+
     def picture(self, number: int) -> Grey:
         return self.leaves[number].reader.picture(self.leaves[number].page.number)
+
+    def head(self, number: int) -> PageText:
+        self.read.add(number)
+        return self.leaves[number].reader.head(self.leaves[number].page.number)
+
+    def opening(self, number: int) -> PageText:
+        self.read.add(number)
+        return self.leaves[number].reader.opening(self.leaves[number].page.number)
 
     def ends(self, number: int) -> PageText:
         self.read.add(number)

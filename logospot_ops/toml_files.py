@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     ValidationError,
     model_validator,
@@ -33,6 +34,7 @@ def holding(pattern: str, what: str) -> AfterValidator:
 
 Name = Annotated[str, AfterValidator(tidy)]
 Phrase = Annotated[str, holding(r"\w", "a letter or digit")]
+OneOrMore = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 _PLAINER = {
     "tuple_type": 'write a list in square brackets, such as ["one", "two"], or [[name]] over each table',
     "string_type": "write one text, in quotes",

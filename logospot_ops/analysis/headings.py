@@ -23,7 +23,7 @@ def headings_of(page: Wording) -> list[Block]:
     large = [line for line in upper if page.is_large(line) and (line in above or not page.is_prose(line))]
     found = [[line for line in page.block(first) if line in large] for first in large]
     found += [_subject(page, line) for line in upper if page.is_label(line, "subject")]
-    is_titled = any(page.has(line, "kinds") for line in large)
+    is_titled = any(page.has(line, "titles") for line in large)
     for line in beside_salutation + ([] if is_titled else above):
         block = [other for other in page.block(line) if other != salutation]
         is_over_the_body = line in above and len(block) <= MOST_LINES and not any(map(page.is_postal, block))

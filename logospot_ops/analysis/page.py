@@ -8,7 +8,7 @@ from typing import NamedTuple
 from logospot_ops.analysis.headings import headings_of
 from logospot_ops.analysis.layout import LARGE, Block, is_legible
 from logospot_ops.analysis.numbering import PageNumber, page_number
-from logospot_ops.analysis.roles import Role, assign_roles, opening_of
+from logospot_ops.analysis.roles import ADDRESSES, Role, assign_roles, opening_of
 from logospot_ops.analysis.wording import Wording
 from logospot_ops.documents.text.page_text import Line, PageText
 from logospot_ops.languages.folding import fold
@@ -87,8 +87,20 @@ class PageAnalysis(Wording):
         return page_number(self)
 
     @cached_property
+    def salutation(self) -> Line | None:
+        return next((line for line in self.legible if self.starts(line, "salutations")), None)
+
+    @property
     def greets(self) -> bool:
-        return any(self.starts(line, "salutations") for line in self.legible)
+        return self.salutation is not None
+
+    @cached_property
+    def address(self) -> list[Line]:
+        return [line for line in self.lines_in(Role.ADDRESSEE) if self.depth(line) < ADDRESSES]
+
+    @cached_property
+    def is_addressed_to_a_person(self) -> bool:
+        return any(self.has(line, "persons") for line in self.address)
 
     @cached_property
     def closes(self) -> bool:
@@ -101,7 +113,7 @@ class PageAnalysis(Wording):
         return (
             self.greets
             or self.closes
-            or any(line in addressed or self.has(line, "kinds") for line in self.opening)
+            or any(line in addressed or self.has(line, "titles") for line in self.opening)
             or any(self.is_label(line, "sent") for line in self.opening)
         )
 

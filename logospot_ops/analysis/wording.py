@@ -77,7 +77,7 @@ class Wording(Layout):
     def is_stock(self, line: Line) -> bool:
         """Whether anybody's page may bear it: a title, a date, a stamp or a page number."""
         text = self._date.sub(" ", line.folded)
-        rest = self.words.without(text, "kinds", "stock", "stamps", "page", "of", "cover")
+        rest = self.words.without(text, "titles", "stock", "stamps", "page", "of", "cover")
         return not has_legal_form(text) and not re.search(r"[^\W\d]{3}", rest)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import getpass
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
@@ -24,6 +24,7 @@ from logospot_ops.cli.common import (
 
 if TYPE_CHECKING:
     from logospot_ops.mailroom.learning.folders import Account
+    from logospot_ops.senders.learned import LearnedSender
     from logospot_ops.senders.registry import Registry
 
 T = TypeVar("T")
@@ -57,10 +58,18 @@ def learn(
     except KeyboardInterrupt:
         err.print("Interrupted. Run the same command again, and it goes on from here.", soft_wrap=True)
         raise typer.Exit(130) from None
-    senders = _senders(open_mailroom(mailroom).registry)
+    registry = open_mailroom(mailroom).registry
+    senders, kinds = _senders(registry), registry.learned.habits.kinds
     if json:
-        print_json(asdict(account) | {"senders": senders})
+        print_json(asdict(account) | {"senders": senders, "kinds": {k: asdict(t) for k, t in kinds.items()}})
     else:
+        if rows := [
+            [kind, t.department or "review", _counts(t.filed)]
+            for kind, t in kinds.items()
+            if t.department or len(t.filed) > 1
+        ]:
+            print_table(["Kind", "From a stranger, goes to", "Senders filed"], rows)
+            out.print()
         _print_account(account, senders)
 
 
@@ -80,14 +89,19 @@ def _senders(registry: "Registry") -> list[dict[str, Any]]:
     def is_filed_elsewhere(department: str | None, filed: Iterable[str]) -> bool:
         return bool(department) and any(place.casefold() != str(department).casefold() for place in filed)
 
+    def is_split_by_kind(sender: "LearnedSender") -> bool:
+        is_tidy = all(len(tally.filed) == 1 for tally in sender.kinds.values())
+        return is_tidy and bool(sender.kinds) and registry.learned.habits.senders_split
+
     return [
         {
             "sender": key,
             "name": registry.senders[key].name or sender.name,
             "department": registry.department_of(key),
             "filed": dict(sender.filed),
-            "inconsistent": len(sender.filed) > 1
-            or is_filed_elsewhere(registry.senders[key].department, sender.filed),
+            "kinds": {kind: dict(tally.filed) for kind, tally in sender.kinds.items()},
+            "inconsistent": not is_split_by_kind(sender)
+            and (len(sender.filed) > 1 or is_filed_elsewhere(registry.senders[key].department, sender.filed)),
             "known_by": sender.known_by,
             "letters": list(sender.letters),
         }
@@ -96,15 +110,18 @@ def _senders(registry: "Registry") -> list[dict[str, Any]]:
     ]
 
 
+def _counts(filed: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} in {department}" for department, count in filed.items())
+
+
 def _print_account(account: "Account", senders: list[dict[str, Any]]) -> None:
     def say(text: str) -> None:
         out.print(text, soft_wrap=True)
 
-    def filed(sender: dict[str, Any]) -> str:
-        return ", ".join(f"{count} in {department}" for department, count in sender["filed"].items())
-
     inconsistent = [sender for sender in senders if sender["inconsistent"]]
     routed = [sender for sender in senders if sender["department"] and not sender["inconsistent"]]
+    split = [s for s in senders if len(s["filed"]) > 1 and not s["inconsistent"]]
+    routed = [s for s in routed if s not in split]
     if routed:
         rows = (
             [s["name"], s["department"], sum(s["filed"].values()), " and ".join(s["known_by"]) or "its entry"]
@@ -115,7 +132,8 @@ def _print_account(account: "Account", senders: list[dict[str, Any]]) -> None:
     if inconsistent:
         say("Filed inconsistently. Set the department in the Gallery, or move the file and learn again:")
         rows = (
-            [s["name"], filed(s), s["department"] or "review", ", ".join(s["letters"])] for s in inconsistent
+            [s["name"], _counts(s["filed"]), s["department"] or "review", ", ".join(s["letters"])]
+            for s in inconsistent
         )
         print_table(["Sender", "Filed", "Goes to", "For example"], rows)
         say("")
@@ -127,11 +145,16 @@ def _print_account(account: "Account", senders: list[dict[str, Any]]) -> None:
         "  that Logospot put there itself, which teach nothing": account.routed_by_us,
         "Files that could not be read": len(account.problems),
         "Senders whose mail is now routed": len(routed),
-        "Senders seen once, whose next letter waits with a guess": len(senders)
-        - len(routed)
-        - len(inconsistent),
+        "Senders whose mail is split by its kind": len(split),
+        "Senders seen once": len(senders) - len(routed) - len(split) - len(inconsistent),
         "Senders filed inconsistently": len(inconsistent),
     }
     for what, count in counts.items():
         if count or what.startswith("Senders"):
             say(f"{what}: {count}")
+    if tried := sum(account.trial.values()):
+        right, wrong, left = account.trial.values()
+        say(
+            f"Of the {tried} filed letters, each judged without itself and without your rules, it would have "
+            f"routed {right} rightly and {wrong} wrongly, and left {left} for review."
+        )

@@ -7,6 +7,8 @@ from logospot_ops.deciding.decision import DecidedBy, Evidence, StoredClue
 
 MENTION = "mention"
 """The kind of a name that stands where no writer puts its own. It confirms only a VAT id or an IBAN."""
+ENCLOSED = "enclosed"
+"""The kind of a clue to who wrote an enclosure, which says nothing of who sent it."""
 
 
 class Strength(StrEnum):

@@ -1,9 +1,12 @@
 """What is decided about a document, and the evidence for it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
+from logospot_ops.documents.page import Box
+from logospot_ops.languages.kinds import Kind
 from logospot_ops.stacks.piece import Piece
 
 
@@ -33,6 +36,13 @@ class StoredClue(TypedDict):
     account: str
 
 
+class KindEvidence(TypedDict, total=False):
+    by: str | None
+    """title, subject, writer, wording, xml or message."""
+    page: int
+    box: list[int]
+
+
 class Evidence(TypedDict, total=False):
     """Why, as plain JSON. Phrases are quoted from the settings, never from the document."""
 
@@ -52,6 +62,9 @@ class Evidence(TypedDict, total=False):
     rule_page: int
     learned: bool
     """The sender was recognised, or its department chosen, by what was learned."""
+    kind: KindEvidence
+    likely: str
+    """For a letter in review, the department that the filing suggests."""
     clues: list[StoredClue]
     """All that were weighed."""
     pieces: list[Piece]
@@ -69,3 +82,18 @@ class Decision:
     by: DecidedBy | None = None
     evidence: Evidence = field(default_factory=Evidence)
     companion: Companion | None = None
+    kind: Kind = Kind.LETTER
+    personal: bool = False
+
+
+def in_units(evidence: Evidence, unit_of: Callable[[int], tuple[float, float]]) -> Evidence:
+    """Scale the boxes from pixels of the page images to the file's own units. See Page.unit."""
+
+    def scaled(found: Any) -> Any:
+        return (
+            found | {"box": list(Box(*found["box"]).scaled(*unit_of(found["page"])))}
+            if "box" in found
+            else found
+        )
+
+    return scaled(evidence) | ({"kind": scaled(evidence["kind"])} if "kind" in evidence else {})

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from logospot_ops.analysis.survey import survey
 from logospot_ops.deciding.companions import REASONS, Fellow, leader_among
 from logospot_ops.deciding.decide import decide, decide_unread
-from logospot_ops.deciding.decision import Companion, DecidedBy, Decision, Evidence
+from logospot_ops.deciding.decision import Companion, DecidedBy, Decision, Evidence, in_units
 from logospot_ops.deciding.inquiry import edges_of
 from logospot_ops.deciding.knowledge import Knowledge
 from logospot_ops.deciding.recognisers.messages import MessageRecogniser
@@ -19,11 +19,11 @@ from logospot_ops.documents.containers.contents import Message, Part
 from logospot_ops.documents.containers.unpacking import read_message, unpack
 from logospot_ops.documents.invoices.finding import read_invoice
 from logospot_ops.documents.invoices.invoice import Invoice
-from logospot_ops.documents.page import Box
 from logospot_ops.documents.reading import read_pages
 from logospot_ops.documents.sandbox.temporary import temporary_file
 from logospot_ops.documents.text.reader import TextReader
 from logospot_ops.errors import UnreadableDocument, UnsupportedDocument
+from logospot_ops.languages.kinds import Kind
 from logospot_ops.senders.registry import Registry
 from logospot_ops.spotting.match import Spotter
 from logospot_ops.stacks.cutting import cut, has_separators, piece_name
@@ -48,6 +48,8 @@ class Explanation:
     invoice: dict[str, Any] | None = None
     message: dict[str, Any] | None = None
     companion: Companion | None = None
+    kind: Kind = Kind.LETTER
+    personal: bool = False
     pages: list[int] | None = None
     """Of a stack's piece, the stack's pages that it holds."""
     documents: tuple["Explanation", ...] = ()
@@ -60,6 +62,8 @@ class Explainer:
     spotter: Spotter
     as_stacks: bool = False
     """Whether to take the files as lying in inbox/stacks/."""
+    folder: str = ""
+    """The folder under the inbox in which to take them as lying."""
 
     @cached_property
     def knowledge(self) -> Knowledge:
@@ -81,11 +85,16 @@ class Explainer:
                 return _summary(name, tuple(_with_companions(parts, list(map(self._explain_part, parts)))))
             if own := read_message(path, self.settings.limits, message):
                 message, no_text = own, TextReader(path, self.settings.languages, self.settings.limits)
-                found = _explanation(name, decide([], no_text, self.knowledge, message=self._recogniser(own)))
+                found = _explanation(
+                    name,
+                    decide([], no_text, self.knowledge, message=self._recogniser(own), folder=self.folder),
+                )
             else:
                 found = self._decide(name, path, message, twins_invoice)
         except UnsupportedDocument as refusal:
-            found = _explanation(name, decide_unread(refusal, self.knowledge, self._recogniser(message)))
+            found = _explanation(
+                name, decide_unread(refusal, self.knowledge, self._recogniser(message), self.folder)
+            )
         except UnreadableDocument as refusal:
             found = Explanation(name, "quarantine", str(refusal))
         return replace(found, message=message.envelope.summary() if message else None)
@@ -118,10 +127,10 @@ class Explainer:
             some = [pages[number - 1] for number in piece["pages"]]
             is_whole = len(some) == len(pages)
             its_invoice, recogniser = invoice if is_whole else None, self._recogniser(message, not is_whole)
-            decision = decide(some, text, self.knowledge, (), its_invoice, recogniser, piece["edges"])
-            evidence = decision.evidence.copy()
-            if "box" in evidence:
-                evidence["box"] = list(Box(*evidence["box"]).scaled(*units[evidence["page"]]))
+            decision = decide(
+                some, text, self.knowledge, (), its_invoice, recogniser, piece["edges"], self.folder
+            )
+            evidence = in_units(decision.evidence, units.__getitem__)
             title = name if is_whole else piece_name(name, piece["pages"])
             explanation = _explanation(title, replace(decision, evidence=evidence))
             summary = its_invoice.summary() if its_invoice else None
@@ -185,5 +194,7 @@ def _summary(name: str, documents: tuple[Explanation, ...]) -> Explanation:
         first.department if len({each.department for each in documents}) == 1 else None,
         invoice=first.invoice if all(each.invoice == first.invoice for each in documents) else None,
         message=first.message if all(each.message == first.message for each in documents) else None,
+        kind=first.kind if all(each.kind == first.kind for each in documents) else Kind.LETTER,
+        personal=any(each.personal for each in documents),
         documents=documents,
     )

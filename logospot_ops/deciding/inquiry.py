@@ -13,10 +13,10 @@ from logospot_ops.deciding.knowledge import Knowledge
 from logospot_ops.deciding.policy import weigh
 from logospot_ops.deciding.recognisers.identifiers import address_clues, identifier_clues
 from logospot_ops.deciding.recognisers.learned import expected, learned_clues
+from logospot_ops.deciding.recognisers.lettering import lettering_doubts
 from logospot_ops.deciding.recognisers.logos import logo_clues, senders_by_logo
 from logospot_ops.deciding.recognisers.messages import MessageRecogniser
 from logospot_ops.deciding.recognisers.names import heads_the_page, name_clues
-from logospot_ops.deciding.recognisers.personal import personal_clues
 from logospot_ops.deciding.recognisers.sheet import Sheet
 from logospot_ops.documents.text.page_text import DocumentText, PageText
 from logospot_ops.stacks.edges import Edges
@@ -26,7 +26,6 @@ TEXT_RECOGNISERS: tuple[Callable[[Sheet], Iterable[Clue]], ...] = (
     name_clues,
     identifier_clues,
     address_clues,
-    personal_clues,
 )
 """For the senders that people have listed. What was learned counts only where these find nobody."""
 MAY_START = 0.4
@@ -65,7 +64,12 @@ class Inquiry:
 
     def sheets(self) -> Iterator[Sheet]:
         """Every page, read whole as it is reached."""
-        return (self._sheet(page, self.text.whole(page.number)) for page in self.pages)
+        return (self.sheet(page, self.text.whole(page.number)) for page in self.pages)
+
+    def may_read(self, page: SpottedPage) -> bool:
+        """False for a scan that its logo decides, if the settings ask for that."""
+        is_spared = self.knowledge.settings.logo_alone and senders_by_logo(page, self.knowledge)
+        return not is_spared or self.text.own(page.number) is not None
 
     def _search_the_front(self) -> None:
         first, *later = self.pages
@@ -79,21 +83,27 @@ class Inquiry:
     def _search(self, page: SpottedPage) -> None:
         """Try the logos, then the text from the cheapest reading on, then what was learned."""
         text, knowledge = self.text, self.knowledge
-        self.clues += logo_clues(
-            page, knowledge, self._place(page), lambda: self._sheet(page, text.whole(page.number))
+        logos = list(
+            logo_clues(page, knowledge, self._place(page), lambda: self.sheet(page, text.whole(page.number)))
         )
+        self.clues += logos
+        for clue in logos if not knowledge.settings.logo_alone else ():
+            if clue.strength is Strength.STRONG:
+                head = text.lettered(page.number) if text.own(page.number) else text.head(page.number)
+                self.clues += lettering_doubts(clue, self.sheet(page, head))
         named = [key for clue in self.clues if clue.strength is Strength.WEAK for key in clue.senders]
         if knowledge.reads_text or any(knowledge.registry.senders[key].name for key in named):
             self.clues += self._by_text(page)
         if knowledge.registry.learned.senders and weigh(self.clues).status == "unknown":
-            self.clues[:0] = learned_clues(self._sheet(page, text.lettered(page.number)))
+            self.clues[:0] = learned_clues(self.sheet(page, text.lettered(page.number)))
 
     def _by_text(self, page: SpottedPage) -> list[Clue]:
-        """A scan behind a known logo is read only if its IBANs will be checked anyway."""
+        """Behind a known logo only the head is read, unless its IBANs will be checked anyway."""
         text, known = self.text, weigh(self.clues)
         if known.status == "known":
             has_ibans = known.sender and self.knowledge.registry.senders[known.sender].ibans
-            return self._read(page, text.whole(page.number) if has_ibans else text.own(page.number))
+            reading = text.whole if has_ibans else text.head if self.may_read(page) else text.own
+            return self._read(page, reading(page.number))
         clues = self._read(page, ends := text.own(page.number) or text.ends(page.number))
         if weigh(self.clues + clues).status == "unknown":
             clues = self._read(page, text.lettered(page.number))
@@ -150,7 +160,7 @@ class Inquiry:
                 if may_start or (logos - own_logos and not clues)
                 else self.text.own(page.number)
             )
-            named = self._named_on(self._sheet(page, text), sender) if text and sender else []
+            named = self._named_on(self.sheet(page, text), sender) if text and sender else []
             others = [
                 clue
                 for clue in clues + named
@@ -189,10 +199,10 @@ class Inquiry:
         return [clue for clue in listed + learned if clue.strength in counts]
 
     def _read(self, page: SpottedPage, text: PageText | None) -> list[Clue]:
-        sheet = self._sheet(page, text) if text else None
+        sheet = self.sheet(page, text) if text else None
         return [clue for recognise in TEXT_RECOGNISERS for clue in recognise(sheet)] if sheet else []
 
-    def _sheet(self, page: SpottedPage, text: PageText) -> Sheet:
+    def sheet(self, page: SpottedPage, text: PageText) -> Sheet:
         return Sheet(page, text, self.knowledge, self._place(page), partial(self.text.picture, page.number))
 
     def _place(self, page: SpottedPage) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from logospot_ops.deciding import reasons
-from logospot_ops.deciding.clues import MENTION, Clue, Strength
+from logospot_ops.deciding.clues import ENCLOSED, MENTION, Clue, Strength
 from logospot_ops.deciding.decision import DecidedBy, Evidence
 
 
@@ -56,7 +56,7 @@ def weigh(
             evidence |= clue.evidence
         by = quoted[0].by if strong else DecidedBy.TEXT
         return Conclusion("known", reasons.joined(clue.account for clue in quoted), fitting[0], by, evidence)
-    for hint in weak + guesses:
+    for hint in (clue for clue in weak + guesses if clue.kind != ENCLOSED):
         return Conclusion("unknown", hint.account, hint.senders[0], evidence=hint.evidence)
     return Conclusion("unknown", nobody)
 

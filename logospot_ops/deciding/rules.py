@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import NamedTuple
 
 from logospot_ops.analysis.page import analyse
 from logospot_ops.analysis.phrases import Passage
@@ -10,110 +11,123 @@ from logospot_ops.deciding.decision import Evidence
 from logospot_ops.deciding.settings import Rule
 from logospot_ops.documents.invoices.invoice import Invoice
 from logospot_ops.documents.text.page_text import PageText
+from logospot_ops.languages.kinds import Kind
+from logospot_ops.languages.vocabulary import every_language
+from logospot_ops.senders.identifiers import domains_of
 
-NO_PAGE = 0
-TITLES = {
-    False: ("Invoice", "Rechnung", "Facture", "Fattura", "Factura", "Factuur"),
-    True: ("Credit note", "Gutschrift", "Avoir", "Nota di credito", "Nota de crédito", "Creditnota"),
-}
 
-Search = Callable[[Sequence[str]], tuple[str, int] | None]
-"""Gives the first of some phrases that it finds, and the page."""
+class Source(NamedTuple):
+    """Some of a document's text. It is read only if the sources before it lack the phrase."""
+
+    place: str
+    """As a reason says it: "on page 2"."""
+    passages: Callable[[], list[Passage]]
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Words:
+    """Where a rule's phrases are looked for."""
+
+    headings: Sequence[Source] = ()
+    texts: Sequence[Source] = ()
+    is_whole: bool = True
+    """False for a file that cannot be read, in which an `unless` phrase cannot be ruled out."""
+
+    @classmethod
+    def on_pages(
+        cls, numbers: Sequence[int], front: Sequence[int], text_of: Callable[[int], PageText]
+    ) -> "Words":
+        """`front` are the pages whose headings count."""
+
+        def headings(number: int) -> list[Passage]:
+            return [Passage(lines) for lines in analyse(text_of(number)).headings]
+
+        def text(number: int) -> list[Passage]:
+            return [Passage(text_of(number).lines)]
+
+        return cls(
+            [Source(f"in the heading of page {n}", cache(partial(headings, n)), n) for n in front],
+            [Source(f"on page {n}", cache(partial(text, n)), n) for n in numbers],
+        )
+
+    @classmethod
+    def of_texts(cls, titles: Sequence[str], texts: Sequence[str | None], place: str) -> "Words":
+        """For what has words but no pages."""
+
+        def source(*some: str | None) -> list[Source]:
+            return [Source(f"in {place}", cache(lambda: [Passage.of(text) for text in some if text]))]
+
+        return cls(source(*titles), source(*titles, *texts))
+
+    @classmethod
+    def of_invoice(cls, invoice: Invoice) -> "Words":
+        """XML prints no title, so its heading is what such a document is called."""
+        texts = [invoice.number, invoice.order_number, invoice.buyer_reference, *invoice.notes]
+        texts += [text for party in (invoice.seller, invoice.buyer) for text in (party.name, party.address)]
+        texts += [text for item in invoice.items for text in (item.name, item.description)]
+        kind = Kind.CREDIT_NOTE if invoice.is_credit_note else Kind.INVOICE
+        return cls.of_texts(every_language().firsts(f"titles.{kind}"), texts, "the e-invoice")
+
+    def with_subject(self, subject: str | None) -> "Words":
+        """A message's subject counts for its attachments."""
+        more = Words.of_texts([subject] if subject else [], [], "the message's subject")
+        return Words([*self.headings, *more.headings], [*self.texts, *more.texts], self.is_whole)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a rule may ask of a document, besides its words."""
+
+    sender: str | None
+    kind: Kind
+    is_personal: bool = False
+    recipients: Sequence[str] = ()
+    folder: str = ""
+    """Under the inbox."""
 
 
 @dataclass(frozen=True)
 class Fit:
     department: str
+    """Or review."""
     account: str
     evidence: Evidence
 
 
-def first_fit(
-    rules: Iterable[tuple[int, Rule]],
-    sender: str | None,
-    numbers: Sequence[int],
-    front: Sequence[int],
-    text_of: Callable[[int], PageText] | None,
-) -> Fit | None:
-    """`rules` are numbered. `numbers` are the pages to search, and `front` those whose headings count.
-
-    `text_of` is None for a file that cannot be read, in which an `unless` phrase cannot be ruled out.
-    """
-
-    @cache
-    def in_text(number: int) -> list[Passage]:
-        return [Passage(text_of(number).lines)] if text_of else []
-
-    @cache
-    def in_headings(number: int) -> list[Passage]:
-        return [Passage(lines) for lines in analyse(text_of(number)).headings] if text_of else []
-
-    heading = partial(_find, numbers=front, passages=in_headings)
-    anywhere = partial(_find, numbers=numbers, passages=in_text)
-    return _first_fit(
-        [(n, rule) for n, rule in rules if text_of or not rule.unless], sender, heading, anywhere
-    )
-
-
-def first_fit_in_invoice(
-    rules: Iterable[tuple[int, Rule]], sender: str | None, invoice: Invoice
-) -> Fit | None:
-    """XML prints no title, so its heading is what such a document is called."""
-    texts = [invoice.number, invoice.order_number, invoice.buyer_reference, *invoice.notes]
-    texts += [text for party in (invoice.seller, invoice.buyer) for text in (party.name, party.address)]
-    texts += [text for item in invoice.items for text in (item.name, item.description)]
-    return first_fit_in_words(rules, sender, TITLES[invoice.is_credit_note], texts, "the e-invoice")
-
-
-def first_fit_in_words(
-    rules: Iterable[tuple[int, Rule]],
-    sender: str | None,
-    titles: Sequence[str],
-    texts: Sequence[str | None],
-    place: str,
-) -> Fit | None:
-    """For a document that has words but no pages. `place` is what a reason calls it."""
-    headings = [Passage.of(title) for title in titles]
-
-    @cache
-    def everything() -> list[Passage]:
-        return [*headings, *map(Passage.of, filter(None, texts))]
-
-    heading = partial(_find, numbers=[NO_PAGE], passages=lambda _: headings)
-    anywhere = partial(_find, numbers=[NO_PAGE], passages=lambda _: everything())
-    return _first_fit(rules, sender, heading, anywhere, place)
-
-
-def _first_fit(
-    rules: Iterable[tuple[int, Rule]],
-    sender: str | None,
-    in_headings: Search,
-    in_text: Search,
-    place: str = "",
-) -> Fit | None:
+def first_fit(rules: Iterable[tuple[int, Rule]], facts: Facts, words: Words) -> Fit | None:
+    """`rules` are numbered."""
     for position, rule in rules:
-        if rule.sender not in (None, sender):
+        if not _fits_the_facts(rule, facts) or (rule.unless and not words.is_whole):
             continue
-        heading = in_headings(rule.heading)
+        heading = _find(rule.heading, words.headings)
         if rule.heading and not heading:
             continue
-        anywhere = in_text(rule.phrases)
-        if (rule.phrases and not anywhere) or in_text(rule.unless):
+        anywhere = _find(rule.phrases, words.texts)
+        if (rule.phrases and not anywhere) or _find(rule.unless, words.texts):
             continue
         if not (found := heading or anywhere):
-            return Fit(rule.department, f"rule {position} applies", Evidence(rule=position))
-        phrase, number = found
-        account, evidence = f'rule {position} finds "{phrase}"', Evidence(rule=position, rule_phrase=phrase)
-        if number == NO_PAGE:
-            return Fit(rule.department, f"{account} in {place}", evidence)
-        account += f" {'in the heading of' if heading else 'on'} page {number}"
-        return Fit(rule.department, account, evidence | Evidence(rule_page=number))
+            account = f"rule {position} applies" + f" to {facts.kind.phrase}" * bool(rule.kind)
+            return Fit(rule.department, account, Evidence(rule=position))
+        phrase, source = found
+        evidence = Evidence(rule=position, rule_phrase=phrase)
+        evidence |= Evidence(rule_page=source.page) if source.page else {}
+        return Fit(rule.department, f'rule {position} finds "{phrase}" {source.place}', evidence)
     return None
 
 
-def _find(
-    phrases: Sequence[str], numbers: Iterable[int], passages: Callable[[int], list[Passage]]
-) -> tuple[str, int] | None:
-    """A page is read only if none before it holds a phrase."""
-    pairs = ((phrase, number) for number in numbers for phrase in phrases)
-    return next(((p, n) for p, n in pairs if any(passage.find(p) for passage in passages(n))), None)
+def _fits_the_facts(rule: Rule, facts: Facts) -> bool:
+    """Only a rule that asks for personal mail fits it."""
+    addressed = {each for address in facts.recipients for each in (address, *domains_of(address))}
+    return (
+        rule.sender in (None, facts.sender)
+        and rule.personal == facts.is_personal
+        and (not rule.kind or facts.kind in rule.kind)
+        and (not rule.to or not addressed.isdisjoint(rule.to))
+        and (not rule.folder or f"{facts.folder}/".casefold().startswith(f"{rule.folder}/".casefold()))
+    )
+
+
+def _find(phrases: Sequence[str], sources: Iterable[Source]) -> tuple[str, Source] | None:
+    pairs = ((phrase, source) for source in sources for phrase in phrases)
+    return next(((p, source) for p, source in pairs if any(each.find(p) for each in source.passages())), None)

@@ -1,14 +1,41 @@
 """The part of mailroom.toml that deciding goes by."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from typing import Annotated
 
-from pydantic import Field, StringConstraints, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    StringConstraints,
+    ValidationInfo,
+    field_validator,
+)
 
 from logospot_ops.documents.limits import Limits
+from logospot_ops.languages.kinds import Kind
 from logospot_ops.senders.sender import Email, Number
-from logospot_ops.toml_files import Name, Phrase, Table, tidy
+from logospot_ops.toml_files import Name, OneOrMore, Phrase, Table, tidy
+
+REVIEW = "review"
+
+
+def _as_a_kind(name: object) -> Kind:
+    typed = re.sub(r"[ -]", "_", tidy(str(name)).lower())
+    if typed not in list(Kind):
+        nearest = difflib.get_close_matches(typed, Kind, n=1)
+        hint = f"did you mean '{nearest[0]}'?" if nearest else f"use {', '.join(Kind)}"
+        raise ValueError(f"{name!r} is no kind; {hint}")
+    return Kind(typed)
+
+
+def _under_the_inbox(folder: str) -> str:
+    return tidy(folder).replace("\\", "/").strip("/").removeprefix("inbox/")
+
+
+KindName = Annotated[Kind, BeforeValidator(_as_a_kind)]
 
 
 class Rule(Table):
@@ -20,7 +47,20 @@ class Rule(Table):
     """Looked for only in the title and the subject line."""
     unless: tuple[Phrase, ...] = ()
     """The rule does not fit if the text holds any of them."""
+    kind: Annotated[tuple[KindName, ...], OneOrMore] = ()
+    personal: bool = False
+    """Only such a rule fits a letter that is marked as personal, and it fits no other."""
+    to: Annotated[tuple[Email, ...], OneOrMore] = ()
+    """An e-mail's To or Cc."""
+    folder: Annotated[str, AfterValidator(_under_the_inbox)] = ""
     department: Name
+    """Or review."""
+
+    @property
+    def asks_nothing(self) -> bool:
+        return not any(
+            [self.sender, self.phrases, self.heading, self.kind, self.personal, self.to, self.folder]
+        )
 
 
 class Own(Table):
@@ -39,6 +79,8 @@ class DecidingSettings(Table):
         ("eng",), min_length=1
     )
     limits: Limits = Limits()
+    logo_alone: bool = False
+    """A scan whose logo decides is not read, so neither its kind nor a personal mark is seen."""
 
     def department_called(self, name: str) -> str | None:
         """As `departments` spells it: "Legal" means legal."""
@@ -47,7 +89,7 @@ class DecidingSettings(Table):
     @field_validator("rules")
     @classmethod
     def _name_departments(cls, rules: tuple[Rule, ...], info: ValidationInfo) -> tuple[Rule, ...]:
-        departments = info.data.get("departments", [rule.department for rule in rules])
+        departments = [*info.data.get("departments", [rule.department for rule in rules]), REVIEW]
         for number, rule in enumerate(rules, 1):
             if not _spelled(rule.department, departments):
                 nearest = difflib.get_close_matches(rule.department, departments, n=1)

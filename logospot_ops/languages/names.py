@@ -65,7 +65,7 @@ def is_a_name(phrase: str) -> bool:
     words = every_language()
     return all(
         re.search(r"\w", words.without(fold(phrase), *kinds))
-        for kinds in (["legal_forms"], ["kinds", "stock"])
+        for kinds in (["legal_forms"], ["titles", "stock"])
     )
 
 

@@ -9,11 +9,15 @@ from functools import cache
 from importlib.resources import files
 
 from babel.dates import get_month_names
+from rapidfuzz.distance import Levenshtein
 
 from logospot_ops.languages.folding import fold
+from logospot_ops.languages.kinds import FORMS, Kind
 
 LEAST_SHARE = 0.2
 """A page is also in a language that has this share of the words that its main language has."""
+_ANY_LANGUAGES = "legal_forms", "courts", "authorities"
+"""Names, which a letter in any language may hold."""
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -47,6 +51,20 @@ class Vocabulary:
         values = {word: n for code in self.codes for n, word in enumerate(_entries(code, "numbers"), 1)}
         return _WORD.sub(lambda word: str(values.get(word[0], word[0])), text)
 
+    def respelled(self, text: str, *kinds: str) -> str:
+        """Mend the words in which OCR got one letter of a long word of these lists wrong."""
+        known = [word for kind in kinds for word in _long_words(self.codes, kind)]
+
+        def mended(word: re.Match[str]) -> str:
+            near = (w for w in known if len(w) == len(word[0]) and Levenshtein.distance(w, word[0]) == 1)
+            return word[0] if word[0] in known else next(near, word[0])
+
+        return re.sub(r"\w+", mended, text)
+
+    def firsts(self, kind: str) -> list[str]:
+        """The first entry of each language's list, which is its plainest."""
+        return [entry.strip("*") for code in sorted(self.codes) for entry in list(_entries(code, kind))[:1]]
+
     def pattern(self, kind: str) -> re.Pattern[str]:
         return _pattern(self.codes, kind)
 
@@ -69,13 +87,27 @@ def vocabulary_for(text: str) -> Vocabulary | None:
 
 @cache
 def _languages() -> dict[str, dict[str, list[str]]]:
-    found = (file for file in files(__package__).iterdir() if file.name.endswith(".toml"))
-    return {file.name.removesuffix(".toml"): tomllib.loads(file.read_text("utf-8")) for file in found}
+    """Each language's lists. One in a table is named as "titles.invoice"."""
+    languages = {}
+    for file in (file for file in files(__package__).iterdir() if file.name.endswith(".toml")):
+        lists = languages[file.name.removesuffix(".toml")] = tomllib.loads(file.read_text("utf-8"))
+        for table in [name for name, value in lists.items() if isinstance(value, dict)]:
+            lists |= {f"{table}.{name}": entries for name, entries in lists.pop(table).items()}
+    return languages
+
+
+@cache
+def _long_words(codes: frozenset[str], kind: str) -> set[str]:
+    entries = (entry for code in codes for entry in _entries(code, kind))
+    return set(re.findall(r"\w{10,}", fold(" ".join(entries))))
 
 
 def _entries(code: str, kind: str) -> Iterable[str]:
+    if kind == "titles":
+        names = ["other_titles", *(f"titles.{each}" for each in (*FORMS, Kind.REMINDER))]
+        return [entry for name in names for entry in _entries(code, name)]
     if kind != "months":
-        return _languages()[code][kind]
+        return _languages()[code].get(kind, ())
     forms = [(width, use) for width in ("wide", "abbreviated") for use in ("format", "stand-alone")]
     return {name for width, use in forms for name in get_month_names(width, use, code).values()}  # type: ignore[arg-type]
 
@@ -85,7 +117,8 @@ def _owners() -> dict[str, str]:
     """The language of each word of three letters or more that is in the lists of only one."""
     codes: dict[str, set[str]] = {}
     for code, lists in _languages().items():
-        entries = (entry for kind, some in lists.items() if kind != "legal_forms" for entry in some)
+        telling = [kind for kind in lists if "." not in kind and kind not in _ANY_LANGUAGES]
+        entries = (entry for kind in [*telling, "titles"] for entry in _entries(code, kind))
         for word in _WORD.findall(fold(" ".join(entries))):
             codes.setdefault(word, set()).add(code)
     return {word: some.pop() for word, some in codes.items() if len(some) == 1 and len(word) > 2}

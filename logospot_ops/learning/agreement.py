@@ -31,12 +31,15 @@ def standing_filings(letter: Letter) -> list[Filing]:
     return kept
 
 
+def latest_filings(letter: Letter) -> list[Filing]:
+    """Where it lies now. There are several if it lay in several folders."""
+    filings = standing_filings(letter)
+    return [filing for filing in filings if filing.order == filings[-1].order]
+
+
 def agreement(letters: Iterable[Letter], corrections: Sequence[Filing] = ()) -> Agreement:
     """`corrections` are those of the routes that this sender was given, whoever's the letters were."""
-    filed: list[tuple[Filing, Letter]] = []
-    for letter in letters:
-        filings = standing_filings(letter)
-        filed += [(filing, letter) for filing in filings if filing.order == filings[-1].order]
+    filed = [(filing, letter) for letter in letters for filing in latest_filings(letter)]
     filed.sort(key=lambda pair: -pair[0].order)
     fresh_starts = [*corrections, *(filing for filing, _ in filed if filing.how is How.ALWAYS)]
     start = max(fresh_starts, key=lambda filing: filing.order, default=None)

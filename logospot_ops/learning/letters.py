@@ -8,6 +8,7 @@ from enum import StrEnum
 from itertools import pairwise
 
 from logospot_ops.documents.text.page_text import Line
+from logospot_ops.languages.kinds import Kind
 from logospot_ops.senders.letterhead import Letterhead
 
 SURE = 92
@@ -41,14 +42,14 @@ class Filing:
 
 
 @dataclass(frozen=True)
-class Wording:
+class WordHashes:
     """Short hashes of a page's words: enough to tell another letter from another copy, and no more."""
 
     read: frozenset[int] = frozenset()
     sure: frozenset[int] = frozenset()
 
     @classmethod
-    def of(cls, lines: Iterable[Line]) -> "Wording":
+    def of(cls, lines: Iterable[Line]) -> "WordHashes":
         """OCR may join two words, so each pair counts as read too."""
         words = [
             (re.sub(r"\W", "", word.lower()), confidence)
@@ -63,10 +64,10 @@ class Wording:
         return cls(frozenset(map(_hash, [*read, *pairs])), frozenset(map(_hash, sure)))
 
     @classmethod
-    def of_text(cls, text: str) -> "Wording":
+    def of_text(cls, text: str) -> "WordHashes":
         return cls(*[frozenset(map(_hash, text.split()))] * 2)
 
-    def differs_from(self, other: "Wording") -> bool:
+    def differs_from(self, other: "WordHashes") -> bool:
         """Each has a word that the other lacks. A stamp or a note on one copy does not make two letters."""
         are_unlike = 2 * len(self.read & other.read) < min(len(self.read), len(other.read))
         return are_unlike or bool(self.sure - other.read and other.sure - self.read)
@@ -93,13 +94,15 @@ class Letter:
     title: str
     """The name in its letterhead, as it is printed."""
     letterhead: Letterhead
-    wording: Wording
+    wording: WordHashes
     marks: tuple[Mark, ...] = ()
     recognised: str | None = None
     """The gallery's sender whom it names."""
     key: str | None = None
     """The sender that it was last counted to, so that keys last."""
     filings: tuple[Filing, ...] = ()
+    kind: Kind | None = None
+    """None if it could not be read, is personal, or was studied before kinds were told."""
 
 
 def _hash(word: str) -> int:

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from logospot_ops.languages.names import has_legal_form
 from logospot_ops.learning.agreement import agreement, standing_filings, two_different
 from logospot_ops.learning.grouping import MIN_SHARED_CHARACTERS, Logo, Pile, sort_into_piles
+from logospot_ops.learning.habits import habits_of, tallies_of
 from logospot_ops.learning.letters import Filing, How, Letter
 from logospot_ops.senders.editing import folder_name
+from logospot_ops.senders.habits import Habits
 from logospot_ops.senders.learned import LearnedLogo, LearnedSender, Standing, Stationery
 from logospot_ops.senders.letterhead import Letterhead, length
 from logospot_ops.senders.registry import Registry
@@ -22,6 +24,7 @@ class Lesson:
     senders: dict[str, LearnedSender]
     keys: dict[str, str]
     """The sender that each letter counts to, by the letter's id. Those of a removed sender are left out."""
+    habits: Habits
 
 
 def work_out_senders(letters: Sequence[Letter], gallery: Registry) -> Lesson:
@@ -46,13 +49,14 @@ def work_out_senders(letters: Sequence[Letter], gallery: Registry) -> Lesson:
     for filing in (filing for letter in letters for filing in standing_filings(letter)):
         if filing.how is How.CORRECTION:
             corrections[filing.sender].append(filing)
-    senders, keys = {}, dict[str, str]()
+    senders, keys, tallies = {}, dict[str, str](), {}
     for key, own in piles.items():
         sender = _sender(key, own, corrections, gallery)
+        tallies[key] = sender.kinds
         keys |= {letter.id: key for pile in own for letter in pile.letters}
         if sender.stationery or key in gallery.senders:
             senders[key] = sender
-    return Lesson(senders, keys)
+    return Lesson(senders, keys, habits_of(tallies, gallery))
 
 
 def _last_word(pile: Pile) -> Filing | None:
@@ -106,7 +110,7 @@ def _sender(
     department = gallery.senders.get(key, Sender()).department
     stationery = tuple(filter(None, (_stationery(pile, corrected, department) for pile in piles)))
     files = tuple(letter.name for letter in agreed.letters)
-    return LearnedSender(name, agreed.standing, dict(agreed.filed), files, stationery)
+    return LearnedSender(name, agreed.standing, dict(agreed.filed), files, stationery, tallies_of(letters))
 
 
 def _stationery(pile: Pile, corrections: list[Filing], department: str | None) -> Stationery | None:

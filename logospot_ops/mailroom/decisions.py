@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from logospot_ops.analysis.survey import SpottedPage, survey
 from logospot_ops.deciding.clues import Clue, Strength
+from logospot_ops.deciding.concluding import is_held
 from logospot_ops.deciding.decide import decide, decide_unread
 from logospot_ops.deciding.decision import Decision
 from logospot_ops.deciding.knowledge import Knowledge
@@ -16,6 +17,7 @@ from logospot_ops.deciding.recognisers.messages import MessageRecogniser
 from logospot_ops.documents.containers.contents import Message
 from logospot_ops.documents.text.reader import TextReader
 from logospot_ops.errors import UnsupportedDocument
+from logospot_ops.languages.kinds import Kind
 from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.invoices import stored_invoice
 from logospot_ops.mailroom.ledger.changes import Actor, conclude
@@ -93,7 +95,15 @@ def decide_stored(
     message = enclosure.message if pages or invoice else whole_message(mailroom, document)
     recogniser = _recogniser(mailroom, document, message, knowledge)
     with stored_text(mailroom, document, may_ocr) as text:
-        return decide(pages, text, knowledge, invoice=invoice, message=recogniser, edges=edges)
+        return decide(
+            pages,
+            text,
+            knowledge,
+            invoice=invoice,
+            message=recogniser,
+            edges=edges,
+            folder=folder_of(document.source),
+        )
 
 
 def decide_stored_unread(mailroom: Mailroom, document: Document, refusal: UnsupportedDocument) -> Decision:
@@ -101,9 +111,13 @@ def decide_stored_unread(mailroom: Mailroom, document: Document, refusal: Unsupp
         message = enclosure_of(mailroom, document).message
     except EnclosureLost as loss:
         return _hold(document, str(loss))
-    return decide_unread(
-        refusal, mailroom.knowledge, _recogniser(mailroom, document, message, mailroom.knowledge)
-    )
+    recogniser = _recogniser(mailroom, document, message, mailroom.knowledge)
+    return decide_unread(refusal, mailroom.knowledge, recogniser, folder_of(document.source))
+
+
+def folder_of(source: str) -> str:
+    """The folder under the inbox in which a document lay."""
+    return source.rpartition("/")[0].removeprefix("inbox").strip("/") if source.startswith("inbox/") else ""
 
 
 def _recogniser(
@@ -115,18 +129,19 @@ def _recogniser(
 
 def _hold(document: Document, reason: str) -> Decision:
     doubt = Clue("check", (), Strength.DOUBT, reason.removesuffix("."))
-    return Decision(reason, guess=document.guess, evidence={"clues": [doubt.stored()]})
-
-
-def _is_a_hold(decision: Decision) -> bool:
-    return any(clue["strength"] == Strength.DOUBT for clue in decision.evidence.get("clues", ()))
+    known = {
+        "guess": document.guess,
+        "kind": Kind(document.kind or Kind.LETTER),
+        "personal": document.personal,
+    }
+    return Decision(reason, evidence={"clues": [doubt.stored()]}, **known)  # type: ignore[arg-type]
 
 
 def settle(
     session: Session, mailroom: Mailroom, document: Document, actor: Actor, decision: Decision
 ) -> bool:
     """Record a run's decision. False if someone else has moved the document on."""
-    if document.held and not decision.sender and not _is_a_hold(decision):
+    if document.held and not document.personal and not decision.sender and not is_held(decision):
         # As after a restore that lost what was learned. Without the sender, its checks have not run.
         decision = _hold(document, "It was held, and the sender that it was checked against is now unknown.")
     following = {} if document.companion == "twin" else {"companion": decision.companion, "follows": None}
@@ -140,7 +155,9 @@ def settle(
         guess=decision.guess,
         decided_by=decision.by,
         evidence=decision.evidence or None,
-        held=_is_a_hold(decision),
+        held=is_held(decision),
+        kind=decision.kind,
+        personal=decision.personal,
         fingerprint=mailroom.fingerprint,
         **following,
     )

@@ -46,7 +46,7 @@ _DOCUMENT_COLUMNS = (
     *("destination", "sender", "guess", "decided_by", "reason", "corrected", "finished_at", "purged_at"),
     *("erased_at", "folded_names"),
     *("message", "message_digest", "companion", "follows", "held"),
-    *("stack_id", "piece", "cuts"),
+    *("stack_id", "piece", "cuts", "kind", "personal", "opened"),
 )
 
 

@@ -157,10 +157,11 @@ class Mailroom:
     @cached_property
     def fingerprint(self) -> str:
         """Changes with anything that could decide waiting mail differently."""
-        settings = self.settings.model_dump(include={"departments", "rules", "own", "threshold", "languages"})
+        asked = {"departments", "rules", "own", "threshold", "languages", "logo_alone"}
+        settings = self.settings.model_dump(include=asked)
         registry = self.registry
         names = ascii([*registry.senders, *registry.faults])  # A folder's name need not be valid text.
-        senders = list(registry.senders.values()), dict(registry.learned.senders)
+        senders = list(registry.senders.values()), dict(registry.learned.senders), registry.learned.habits
         return _digest(self.logos_fingerprint, names, senders, settings)
 
     def folder(self, destination: str) -> Place:

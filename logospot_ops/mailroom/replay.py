@@ -9,7 +9,7 @@ from sqlalchemy import select
 from logospot_ops.deciding.decision import DecidedBy
 from logospot_ops.deciding.explain import Explainer
 from logospot_ops.errors import UnreadableDocument
-from logospot_ops.mailroom.decisions import decide_stored, spotted_pages
+from logospot_ops.mailroom.decisions import decide_stored, folder_of, spotted_pages
 from logospot_ops.mailroom.destinations import QUARANTINE, REVIEW
 from logospot_ops.mailroom.ledger.tables import Document, Outcome, State, now
 from logospot_ops.mailroom.mailroom import Mailroom
@@ -57,9 +57,9 @@ def replay(mailroom: Mailroom, document: Document) -> Replayed:
             return Replayed(document, decision.department or REVIEW, decision.reason, decision.sender)
         # Its kind has no pages, or the ledger was restored without them.
         with sound_copy(mailroom, document) as path:
-            found = Explainer(mailroom.settings, mailroom.registry, mailroom.spotter).explain(
-                str(path), enclosure_of(mailroom, document).message
-            )
+            found = Explainer(
+                mailroom.settings, mailroom.registry, mailroom.spotter, folder=folder_of(document.source)
+            ).explain(str(path), enclosure_of(mailroom, document).message)
         tray = QUARANTINE if found.outcome == "quarantine" else REVIEW
         return Replayed(document, found.department or tray, found.reason, found.sender)
     except UnreadableDocument as refusal:

@@ -3,7 +3,6 @@
 from typing import Annotated, Any, Literal
 
 from pydantic import (
-    BeforeValidator,
     Field,
     NonNegativeFloat,
     PositiveFloat,
@@ -15,13 +14,11 @@ from pydantic import (
 from logospot_ops.deciding.settings import DecidingSettings
 from logospot_ops.mailroom.destinations import QUARANTINE, REVIEW, check_departments
 from logospot_ops.spotting.le_et_al.settings import PaperSettings
-from logospot_ops.toml_files import Name, Table
+from logospot_ops.toml_files import Name, OneOrMore, Table
 
 Location = Annotated[str, StringConstraints(min_length=1)]
 Count = Annotated[int, Field(gt=0, strict=True)]
-Holders = Annotated[
-    tuple[Name, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)
-]
+Holders = Annotated[tuple[Name, ...], OneOrMore]
 
 EVERYTHING = "*"
 

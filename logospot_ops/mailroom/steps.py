@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import delete
 
 from logospot_ops.analysis.survey import SpottedPage
+from logospot_ops.deciding.recognisers.logos import senders_by_logo
 from logospot_ops.documents.containers.contents import Message, Part
 from logospot_ops.documents.containers.unpacking import read_message, same_message_digest, unpack
 from logospot_ops.documents.invoices.finding import read_invoice
@@ -86,7 +87,7 @@ def rasterize(mailroom: Mailroom, document: Document, actor: Actor) -> None:
 
 @_deciding_unread
 def spot_logos(mailroom: Mailroom, document: Document, actor: Actor) -> None:
-    """Search every page, and decide unless that takes OCR."""
+    """Search every page, and decide unless a scan without a known logo has to be read."""
     _search_and_decide(mailroom, document, actor, may_ocr=False)
 
 
@@ -115,7 +116,9 @@ def _search_and_decide(mailroom: Mailroom, document: Document, actor: Actor, may
             if advance(session, document, actor, what, state=State.NEEDS_CUTTING, **UNDECIDED):
                 store_surveys(session, mailroom, document, pages)
         return
+    has_a_logo = any(senders_by_logo(page, knowledge) for page in pages[:1] if not page.blank)
     try:
+        may_ocr |= has_a_logo and not mailroom.settings.logo_alone
         decision = decide_stored(mailroom, document, pages, knowledge, may_ocr)
     except NeedsOcr:
         decision = None

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
+from logospot_ops.languages.kinds import Kind
+from logospot_ops.senders.classifier import Classifier
+from logospot_ops.senders.habits import Habits, Tally
 from logospot_ops.senders.letterhead import Letterhead, LineIndex
 
 PREFIX = ".learned-"
@@ -57,6 +60,7 @@ class LearnedSender:
     letters: tuple[str, ...]
     """The names of the files that show its standing."""
     stationery: tuple[Stationery, ...] = ()
+    kinds: Mapping[Kind, Tally] = field(default_factory=dict)
 
     @property
     def logos(self) -> list[str]:
@@ -86,6 +90,13 @@ class Learned:
     """By key. A key that is also in the gallery is that sender's."""
     images: Mapping[str, bytes] = field(default_factory=dict)
     """The logos' files, by their names."""
+    habits: Habits = field(default_factory=Habits)
+    fitted: bytes | None = None
+    """The Classifier as it is stored."""
+
+    @cached_property
+    def classifier(self) -> Classifier | None:
+        return Classifier.from_bytes(self.fitted) if self.fitted else None
 
     @cached_property
     def logos(self) -> dict[str, tuple[str, Stationery, LearnedLogo]]:

@@ -94,7 +94,7 @@ def page_signs(ends: Ends) -> Signs:
         "a date": bool(ends.dates),
         "a dateline": any(page.dates_in(line) and page.is_stock(line) for line in opening),
         "an addressee": any(page.roles[line] is Role.ADDRESSEE for line in opening),
-        "a title": any(page.has(line, "kinds") and len(line.confidences) < 5 for line in ends.top),
+        "a title": any(page.has(line, "titles") and len(line.confidences) < 5 for line in ends.top),
         "a company or its phone": any(has_legal_form(o.folded) or page.has(o, "contacts") for o in opening),
         "a letterhead": any(writer.is_backed for writer in page.writers),
     }

@@ -70,7 +70,7 @@ class Text:
     def picture(self, number):
         return looked_at(self.pdfs[number - 1])[2]
 
-    ends = whole
+    head = opening = ends = read_so_far = whole
 
 
 def knowledge_of(senders=SENDERS, faults=(), **settings):

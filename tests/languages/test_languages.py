@@ -37,7 +37,7 @@ def test_a_page_is_understood_in_its_own_language(tmp_path, code):
     page = analyse(text_of(tmp_path, *blocks, (95, 285, number)))
     assert code in page.words.codes and len(page.words.codes) < len(LETTERS)
     assert "Marlowe" in [line.text for line in page.lines_in(Role.ADDRESSEE)]
-    assert [line.text for line in page.lines if page.has(line, "kinds") and ":" not in line.text] == [title]
+    assert [line.text for line in page.lines if page.has(line, "titles") and ":" not in line.text] == [title]
     assert [line.text for line in page.lines if page.dates_in(line)] == [date]
     assert page.greets and page.number == (2, 3)
 
@@ -49,7 +49,7 @@ def test_every_language_has_the_same_lists():
 def test_an_eighth_language_takes_one_file(tmp_path):
     copy = shutil.copytree(FOLDER, tmp_path / "logospot_ops/languages")
     (tmp_path / "logospot_ops/__init__.py").touch()
-    lists = dict.fromkeys(tomllib.loads((FOLDER / "en.toml").read_text("utf-8")), ()) | {"kinds": ["lasku"]}
+    lists = dict.fromkeys(tomllib.loads((FOLDER / "en.toml").read_text("utf-8")), ()) | {"titles": ["lasku"]}
     (copy / "fi.toml").write_text("\n".join(f"{name} = {list(words)}" for name, words in lists.items()))
     script = (
         "from logospot_ops.languages.vocabulary import vocabulary_for\n"

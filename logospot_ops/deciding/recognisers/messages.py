@@ -5,15 +5,18 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from functools import cached_property
+from itertools import groupby, takewhile
 from operator import itemgetter
 
 import numpy as np
 from PIL import Image
 
+from logospot_ops.analysis.kinds import Finding, kind_of_message
 from logospot_ops.analysis.page import analyse
 from logospot_ops.analysis.phrases import Passage
 from logospot_ops.analysis.survey import SpottedPage
+from logospot_ops.analysis.titles import title_in
 from logospot_ops.deciding.clues import Clue, Strength
 from logospot_ops.deciding.decision import DecidedBy
 from logospot_ops.deciding.knowledge import Knowledge
@@ -28,11 +31,15 @@ from logospot_ops.documents.containers.quotations import is_date_field
 from logospot_ops.documents.page import Box
 from logospot_ops.documents.text.page_text import Line, PageText
 from logospot_ops.languages.folding import fold
+from logospot_ops.languages.kinds import TOPICS, Kind
+from logospot_ops.languages.names import CompanyName
 from logospot_ops.languages.vocabulary import every_language
 from logospot_ops.senders.identifiers import FREE_MAIL, PORTAL, domains_of
 from logospot_ops.spotting.match import Spotter
 
 SIGNATURE_LINES, LONGEST_CLOSING = 30, 60
+COVER_WORDS = 15
+"""A note that only says what is attached has no more."""
 POSTSCRIPT = re.compile(r"p\.? ?s\b", re.I)
 SHEET, PICTURE = (1240, 1754), (600, 240)
 """In pixels: the page on which the message's pictures are laid out, and the room for each."""
@@ -111,6 +118,50 @@ class MessageRecogniser:
 
     def believed_authors(self) -> list[str]:
         return [key for clue in self.from_clues() if clue.strength is Strength.STRONG for key in clue.senders]
+
+    @cached_property
+    def kind(self) -> Finding:
+        """What the message itself is."""
+        envelope = self.message.envelope
+        return kind_of_message(envelope.subject or "", self.message.own_words, envelope.from_name or "")
+
+    @property
+    def announced_kind(self) -> Kind | None:
+        """What its subject says that an attachment is."""
+        title = title_in(fold(self.message.envelope.subject or ""), every_language())
+        is_plain = title and not title.is_theirs and (title.is_bare or title.kind in TOPICS)
+        return title.kind if title and is_plain and not self.for_piece else None
+
+    @property
+    def is_passed_on(self) -> bool:
+        """Whether it only carries other people's letters, as a scanner's or a portal's does."""
+        return self.for_piece or self._is_from_us() or _is_a_portal(self.message.envelope.from_address or "")
+
+    @property
+    def has_a_strangers_words(self) -> bool:
+        """Whether someone from outside says more in it than that something is attached."""
+        lines = self.message.own_words.splitlines()
+        said = takewhile(lambda line: not _is_closing(line), lines)
+        words = sum(len(line.split()) for line in said if not _is_salutation(line))
+        return words > COVER_WORDS and not self.is_passed_on
+
+    def may_be_by(self, key: str, printed: str) -> bool:
+        """Whether its From or its signature is that sender's. `printed` is the text of its letter."""
+        envelope, registry = self.message.envelope, self.knowledge.registry
+        named = [*self.with_learned(list(self.from_clues())), *self._signature()]
+        if any(key in clue.senders for clue in named):
+            return True
+        address = envelope.from_address or ""
+        domains = [] if any(map(FREE_MAIL.fullmatch, domains_of(address))) else list(domains_of(address))
+        authors = [envelope.from_name or "", *(domain.partition(".")[0] for domain in domains)]
+        names = [
+            CompanyName.of(name) for name in (key, registry.name_of(key), *registry.senders[key].phrases)
+        ]
+        return any(each in printed.lower() for each in filter(None, [address, *domains[:1]])) or any(
+            len(author) > 3 and CompanyName.of(author).is_related(name)
+            for author in authors
+            for name in names
+        )
 
     def _is_from_us(self) -> bool:
         """A scanner or a colleague may send anybody's letter."""
@@ -210,6 +261,10 @@ def _addressees(envelope: Envelope) -> Iterator[str]:
 def _is_closing(line: str) -> bool:
     folded = fold(line.strip()) if len(line) < LONGEST_CLOSING else ""
     return folded == "--" or every_language().starts("closings", folded)
+
+
+def _is_salutation(line: str) -> bool:
+    return len(line) < LONGEST_CLOSING and every_language().starts("salutations", fold(line))
 
 
 def _passages(text: str) -> Iterator[tuple[str, bool]]:

@@ -78,6 +78,11 @@ def address_in(field: str) -> str | None:
     return found[0] if is_clear and len(found[0]) <= LONGEST_VALUE else None
 
 
+def addresses_in(field: str) -> tuple[str, ...]:
+    """The addresses in a field such as To, without any that only stand in a display name."""
+    return tuple(re.findall(ADDRESS, NAME_OR_REMARK.sub(" ", field[:LONGEST_HEADER]).lower())[:MOST_DOMAINS])
+
+
 def _is_forward(subject: str, quoted: QuotedHeaders | None, readers: str) -> bool:
     """Tell a forward from an answer. Both quote headers, but an answer goes to the author that it quotes."""
     if FORWARD_SUBJECT.match(subject):

@@ -12,7 +12,7 @@ from html import unescape
 from PIL import Image
 
 from logospot_ops.documents.containers import headers, mime
-from logospot_ops.documents.containers.authors import address_in, author_and_words
+from logospot_ops.documents.containers.authors import address_in, addresses_in, author_and_words
 from logospot_ops.documents.containers.composing import rtf_as_text
 from logospot_ops.documents.containers.contents import Message
 from logospot_ops.documents.containers.messages import SHOWN_FORMATS, Leaf, Role
@@ -62,6 +62,7 @@ def message_of(parsed: EmailMessage, leaves: Sequence[Leaf]) -> Message:
         shown=tuple(map(_storable, shown)) if is_whole else None,
         forwarders=forwarders,
         reply_addresses=tuple(filter(None, replies)),
+        recipients=addresses_in(", ".join(headers.values(parsed, "to", "cc"))),
         fails_dmarc=headers.fails_dmarc(parsed),
         is_automatic_answer=headers.is_automatic_answer(
             parsed, has_documents=any(leaf.role is Role.DOCUMENT for leaf in leaves)

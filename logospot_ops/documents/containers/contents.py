@@ -44,6 +44,8 @@ class Message:
     """Everyone who passed it on. An empty string stands for any writer without a readable address."""
     reply_addresses: tuple[str, ...] = ()
     """Its Reply-To and the like, where a group or a portal that replaces From puts the author."""
+    recipients: tuple[str, ...] = ()
+    """The addresses in its To and Cc, and in those of the messages around it."""
     fails_dmarc: bool = False
     """True also if a message around it does."""
     is_automatic_answer: bool = False
@@ -63,6 +65,7 @@ class Message:
             envelope=replace(own, forwarded_by=forwarder, to_domains=domains),
             shown=None if self.shown is None or outer.shown is None else (*self.shown, *outer.shown),
             forwarders=tuple(dict.fromkeys(vouching)),
+            recipients=(*self.recipients, *outer.recipients),
             fails_dmarc=self.fails_dmarc or outer.fails_dmarc,
         )
 

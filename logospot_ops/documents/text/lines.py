@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from logospot_ops.documents.limits import Limits
 from logospot_ops.documents.page import CELL, Box, Grey
 from logospot_ops.documents.sandbox.decoder import decode
-from logospot_ops.documents.text.glyphs import glyphs
+from logospot_ops.documents.text.glyphs import Boxes, glyphs
 from logospot_ops.documents.text.networks import LINE_HEIGHTS, TURN_JUDGE, Letter
 from logospot_ops.documents.text.page_text import Line, Word, lines_of
 
@@ -41,13 +41,16 @@ class Strip:
     """In the picture that was searched."""
 
 
-def find_lines(image: Grey, limits: Limits) -> list[Strip]:
-    """From the top. Blank rows and margins are left out of the search, which is dear."""
+def find_lines(image: Grey, limits: Limits, letters: Boxes | None = None) -> list[Strip]:
+    """From the top. Blank rows and margins are left out of the search, which is dear.
+
+    `letters` are the glyphs of the page whose top the picture is, if they have been found already.
+    """
     rows, columns = _written(image)
     if not len(rows):
         return []
     written = image[rows, columns]
-    heights = glyphs(image)[:, 3]
+    heights = (glyphs(image) if letters is None else letters[letters[:, 1] < len(image)])[:, 3]
     letter_height = np.percentile(heights, 30) if len(heights) else 1
     scale = min(LETTER_PIXELS / letter_height, MOST_SCALE, np.sqrt(MOST_PIXELS / written.size))
     small = cv2.resize(written, _scaled(written.shape[::-1], scale), interpolation=cv2.INTER_AREA)

@@ -65,6 +65,8 @@ class PageText:
     """How far it lies turned beyond that, in degrees clockwise."""
     middle: tuple[int, int] | None = None
     """The rows from and to which a scan has not been read yet."""
+    has_foot: bool = True
+    """False if the rows below those have not been read either."""
 
     @property
     def is_whole(self) -> bool:
@@ -89,6 +91,12 @@ class DocumentText(Protocol):
     def own(self, number: int) -> PageText | None:
         """A PDF's own text. None for a scan, or if the text is not what the page shows."""
 
+    def head(self, number: int) -> PageText:
+        """At least the letterhead and the address."""
+
+    def opening(self, number: int) -> PageText:
+        """As `head`, and on down to the lowest place for a title."""
+
     def ends(self, number: int) -> PageText:
         """At least the letterhead and the footer."""
 
@@ -96,6 +104,9 @@ class DocumentText(Protocol):
 
     def lettered(self, number: int) -> PageText:
         """As `ends`, and in a PDF with text also what is written in the pictures of its head."""
+
+    def read_so_far(self, number: int) -> PageText | None:
+        """The fullest reading that has been asked for."""
 
     def picture(self, number: int) -> Grey:
         """The page as it was searched for logos."""

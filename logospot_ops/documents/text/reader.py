@@ -14,7 +14,14 @@ from logospot_ops.documents.text.ocr import Ocr
 from logospot_ops.documents.text.page_text import PageText
 from logospot_ops.documents.text.pdf_text import PdfText
 from logospot_ops.documents.text.readings import Part, Readings, Shelf
-from logospot_ops.documents.text.scans import pictures_in_head, read_ends, read_middle, with_lettering
+from logospot_ops.documents.text.scans import (
+    pictures_in_head,
+    read_foot,
+    read_head,
+    read_middle,
+    read_opening,
+    with_lettering,
+)
 from logospot_ops.errors import UnreadableDocument
 
 Reading = TypeVar("Reading", bound=PageText | None)
@@ -56,12 +63,24 @@ class TextReader:
         picture = partial(self.picture, number)
         return self._read(number, "own", lambda: self._pdf.page(number, picture) if self._pdf else None)
 
+    def head(self, number: int) -> PageText:
+        kept = self._kept(number, "head", "ends", "whole")
+        return kept or self._read(number, "head", lambda: read_head(self.picture(number), self._ocr))
+
+    def opening(self, number: int) -> PageText:
+        text = self._kept(number, "whole", "opening") or self.head(number)
+        if text.is_whole or self._readings.has(number, "opening"):
+            return text
+        return self._read(number, "opening", lambda: read_opening(self.picture(number), text, self._ocr))
+
     def ends(self, number: int) -> PageText:
-        kept = self.own(number) or self._readings.get(number, "ends") or self._readings.get(number, "whole")
-        return kept or self._read(number, "ends", lambda: read_ends(self.picture(number), self._ocr))
+        text = self._kept(number, "ends", "whole") or self.head(number)
+        if text.has_foot:
+            return text
+        return self._read(number, "ends", lambda: read_foot(self.picture(number), text, self._ocr))
 
     def whole(self, number: int) -> PageText:
-        text = self.own(number) or self._readings.get(number, "whole") or self.ends(number)
+        text = self._kept(number, "whole") or self.ends(number)
         if text.is_whole:
             return text
         return self._read(number, "whole", lambda: read_middle(self.picture(number), text, self._ocr))
@@ -85,6 +104,9 @@ class TextReader:
     @cached_property
     def _pdf(self) -> PdfText | None:
         return PdfText(self._path(), self._limits) if kind_of(self._path()) == PDF else None
+
+    def _kept(self, number: int, *parts: Part) -> PageText | None:
+        return self.own(number) or next(filter(None, (self._readings.get(number, p) for p in parts)), None)
 
     def _draw(self, number: int) -> Grey:
         (page,) = read_pages(self._path(), self._limits, only={number})

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Literal, Protocol
+from typing import Literal, Protocol, get_args
 
 from pydantic import TypeAdapter, ValidationError
 
 from logospot_ops.documents.text.page_text import PageText
 
-Part = Literal["own", "whole", "ends", "lettered"]
-"""As in DocumentText."""
+Part = Literal["lettered", "own", "whole", "ends", "opening", "head"]
+"""As in DocumentText, the fullest first."""
 
 _READING: TypeAdapter[PageText | None] = TypeAdapter(PageText | None)
 
@@ -41,9 +41,7 @@ class Readings:
         return self._known[self._name(number, part)] if self.has(number, part) else None
 
     def fullest(self, number: int) -> PageText | None:
-        return next(
-            filter(None, (self.get(number, part) for part in ("lettered", "own", "whole", "ends"))), None
-        )
+        return next(filter(None, (self.get(number, part) for part in get_args(Part))), None)
 
     def keep(self, number: int, part: Part, text: PageText | None) -> None:
         self._known[self._name(number, part)] = text

@@ -1,4 +1,4 @@
-"""Read a picture of a page, however it lies: its head and foot first, and the middle when asked."""
+"""Read a picture of a page, however it lies: its head first, and the other parts when asked."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,32 +23,45 @@ from logospot_ops.documents.text.page_text import FOOT, HEAD, TOP, PageText
 SURELY_UPRIGHT = 5
 """See `uprightness`."""
 LETTERS_IN_PROSE = 40
+OPENING = 0.42
+"""Of the page's height."""
 
 
-def read_ends(image: Grey, ocr: Ocr) -> PageText:
-    """Turn the page until its lines run the right way, and read those of its head and foot."""
+def read_head(image: Grey, ocr: Ocr) -> PageText:
+    """Turn the page until its lines run the right way, and read those of its head."""
     tries = []
     for turn, tilt, boxes in _likely_turns(image):
-        ends = _upright(image, turn, tilt).copy()
-        if middle := _middle(boxes, *ends.shape):
-            ends[slice(*middle)] = _paper(ends)
-        strips = find_lines(ends, ocr.limits)
+        page = _upright(image, turn, tilt)
+        middle = _middle(boxes, *page.shape)
+        head = page[: middle[0]] if middle else page
+        strips = find_lines(head, ocr.limits, boxes)
         share = 1.0 if uprightness(boxes) > SURELY_UPRIGHT else upright_share(strips, ocr.limits)
-        height, width = ends.shape
-        tries.append((share, ends, strips, PageText((), width, height, turn, True, tilt, middle)))
+        height, width = page.shape
+        text = PageText((), width, height, turn, True, tilt, middle, has_foot=not middle)
+        tries.append((share, head, strips, text))
         if share > 0.5:
             break
-    _, ends, strips, text = max(tries, key=lambda each: each[0])
-    return replace(text, lines=ocr.read(ends, strips))
+    _, head, strips, text = max(tries, key=lambda each: each[0])
+    return replace(text, lines=ocr.read(head, strips))
+
+
+def read_foot(image: Grey, head: PageText, ocr: Ocr) -> PageText:
+    """Add the foot to what `read_head` made of the same picture."""
+    _, bottom = head.middle or (0, 0)
+    return replace(_with_rows(image, head, bottom, head.height, ocr), has_foot=True)
+
+
+def read_opening(image: Grey, head: PageText, ocr: Ocr) -> PageText:
+    """Read on from the head, down to where the lowest titles stand."""
+    top, bottom = head.middle or (0, 0)
+    page, lowest = _upright(image, head.turn, head.tilt), round(OPENING * head.height)
+    end = min(lowest + int(page[lowest : lowest + head.height // 40].sum(axis=1).argmax()), bottom)
+    return replace(_with_rows(image, head, top, end, ocr), middle=(end, bottom)) if end > top else head
 
 
 def read_middle(image: Grey, ends: PageText, ocr: Ocr) -> PageText:
-    """Complete what `read_ends` made of the same picture."""
-    top, bottom = ends.middle or (0, 0)
-    middle = ocr.read(_upright(image, ends.turn, ends.tilt)[top:bottom])
-    lowered = [replace(line, box=line.box._replace(y=line.box.y + top)) for line in middle]
-    head, foot = ([line for line in ends.lines if (line.box.y < top) is high] for high in (True, False))
-    return replace(ends, lines=(*head, *lowered, *foot), middle=None)
+    """Complete what `read_foot` made of the same picture."""
+    return replace(_with_rows(image, ends, *(ends.middle or (0, 0)), ocr), middle=None)
 
 
 def pictures_in_head(image: Grey, own: PageText) -> Grey | None:
@@ -69,6 +82,13 @@ def with_lettering(own: PageText, pictures: Grey, ocr: Ocr) -> PageText:
         for line in ocr.read(pictures)
     ]
     return replace(own, lines=(*read, *own.lines))
+
+
+def _with_rows(image: Grey, text: PageText, top: int, bottom: int, ocr: Ocr) -> PageText:
+    read = ocr.read(_upright(image, text.turn, text.tilt)[top:bottom])
+    lowered = [replace(line, box=line.box._replace(y=line.box.y + top)) for line in read]
+    above, below = ([line for line in text.lines if (line.box.y < top) is high] for high in (True, False))
+    return replace(text, lines=(*above, *lowered, *below))
 
 
 def _likely_turns(image: Grey) -> Iterator[tuple[int, float, Boxes]]:

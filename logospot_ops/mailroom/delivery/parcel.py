@@ -4,11 +4,11 @@ from contextlib import AbstractContextManager
 from io import BytesIO
 from itertools import count
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
-from sqlalchemy import update
+from sqlalchemy import select, update
 
-from logospot_ops.documents.page import Box
+from logospot_ops.deciding.decision import Evidence, in_units
 from logospot_ops.mailroom.delivery.message_copy import MessageCopy
 from logospot_ops.mailroom.delivery.outbox import Outbox
 from logospot_ops.mailroom.delivery.record import Delivery
@@ -135,12 +135,10 @@ class Parcel:
 
     def _evidence(self) -> dict[str, Any]:
         """With the box in the file's own units, as the commands print it."""
-        evidence = self._document.evidence or {}
-        if "box" not in evidence:
-            return evidence
         with self._mailroom.ledger.session() as session:
-            page = session.get_one(PageRow, (self._document.id, evidence["page"]))
-        return evidence | {"box": list(Box(*evidence["box"]).scaled(page.unit_x, page.unit_y))}
+            rows = session.scalars(select(PageRow).filter_by(document_id=self._document.id))
+            units = {row.number: (row.unit_x, row.unit_y) for row in rows}
+        return dict(in_units(cast(Evidence, self._document.evidence or {}), units.__getitem__))
 
     def _describe(self) -> DeliveryRow:
         document, message, archive = self._document, self._message, self._mailroom.archive
@@ -163,6 +161,8 @@ class Parcel:
                 department=row.destination,
                 sender=document.sender,
                 guess=document.guess,
+                kind=document.kind,
+                personal=document.personal,
                 decided_by=document.decided_by,
                 reason=document.reason,
                 evidence=self._evidence(),

@@ -18,6 +18,9 @@ class Delivery(TypedDict):
     """Or review, quarantine or duplicates."""
     sender: str | None
     guess: str | None
+    kind: str | None
+    """Such as invoice or application, or letter for all else. None if it could not be read."""
+    personal: bool
     decided_by: str | None
     reason: str | None
     evidence: dict[str, Any]
@@ -34,4 +37,6 @@ class Delivery(TypedDict):
 def stored_delivery(details: dict[str, Any], present_address: Callable[[str], str]) -> Delivery:
     """Complete a stored delivery. The first release kept fewer keys, and the archive may have moved."""
     paths = {key: details[key] and present_address(details[key]) for key in ("path", "original_path")}
-    return cast(Delivery, {"invoice": None, "message": None} | details | paths)
+    return cast(
+        Delivery, {"invoice": None, "message": None, "kind": None, "personal": False} | details | paths
+    )

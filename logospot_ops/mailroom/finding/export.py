@@ -17,7 +17,14 @@ _STORED = (
     *("sha256", "size", "purged_at", "erased_at"),
 )
 _INVOICE = ("number", "date", "total", "currency", "type_code")
-COLUMNS = (*_STORED[:5], "outcome", "department", *_STORED[5:], *(f"invoice_{key}" for key in _INVOICE))
+COLUMNS = (
+    *_STORED[:5],
+    "outcome",
+    "department",
+    *_STORED[5:],
+    *(f"invoice_{key}" for key in _INVOICE),
+    "kind",
+)
 
 
 def export_csv(mailroom: Mailroom, conditions: Sequence[ColumnElement[bool]]) -> Iterator[str]:
@@ -37,7 +44,7 @@ def export_csv(mailroom: Mailroom, conditions: Sequence[ColumnElement[bool]]) ->
 
 def _cells(document: Document, invoice: dict[str, object]) -> list[str]:
     is_done = document.state == State.DONE
-    values = {name: getattr(document, name) for name in _STORED}
+    values = {name: getattr(document, name) for name in (*_STORED, "kind")}
     values |= {f"invoice_{key}": invoice.get(key) for key in _INVOICE}
     values["outcome"] = document.outcome if is_done else "in_progress"
     values["department"] = document.destination if is_done else None

@@ -33,6 +33,7 @@ def update_word_index(mailroom: Mailroom) -> int:
     finished = finished.where(
         Document.state == State.DONE, Document.outcome != Outcome.DUPLICATE, Document.purged_at.is_(None)
     )
+    finished = finished.where(~Document.is_sealed)
     passes = [(WordsRow.id.is_(None), False), *[(WordsRow.wants_ocr.is_(True), True)] * with_ocr]
     indexed = set()
     with mailroom.ledger.lock("words"):

@@ -4,20 +4,25 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Mapping
 
+import numpy as np
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
-from logospot_ops.learning.agreement import standing_filings
-from logospot_ops.learning.letters import Filing, How, Letter, Mark, Wording
+from logospot_ops.languages.kinds import Kind
+from logospot_ops.learning.agreement import latest_filings, standing_filings
+from logospot_ops.learning.letters import Filing, How, Letter, Mark, WordHashes
 from logospot_ops.mailroom.learning.forgetting import LETTERHEAD, unknown_sender
-from logospot_ops.mailroom.learning.stored import SENDER, learned_senders
+from logospot_ops.mailroom.learning.stored import SENDER, learned_senders, store_habits
 from logospot_ops.mailroom.ledger.changes import Actor, note
-from logospot_ops.mailroom.ledger.tables import FilingRow, LearnedSenderRow, LetterRow, MarkRow
+from logospot_ops.mailroom.ledger.tables import FilingRow, HabitsRow, LearnedSenderRow, LetterRow, MarkRow
 from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.senders.classifier import Classifier, Opinion
 from logospot_ops.senders.learned import LearnedSender
 from logospot_ops.senders.letterhead import Letterhead
 
 MOST_NOTED = 10
+FEWEST_SENDERS, MOST_FITTED = 10, 2000
+"""The classifier needs the filing of so many senders, and is fitted to the latest so many letters."""
 
 
 def conclude_senders(mailroom: Mailroom, actor: Actor, compare_logos: bool = True) -> bool:
@@ -27,6 +32,7 @@ def conclude_senders(mailroom: Mailroom, actor: Actor, compare_logos: bool = Tru
         with ledger.session() as session:
             basis = _basis(session, mailroom)
             stored = set(session.scalars(select(LearnedSenderRow.basis).distinct()))
+            stored |= {row.basis for row in session.scalars(select(HabitsRow))}
             if stored == {basis} or not (stored or session.scalar(select(LetterRow.sha256).limit(1))):
                 return False
         if mailroom.enrolled.faults:
@@ -41,7 +47,10 @@ def conclude_senders(mailroom: Mailroom, actor: Actor, compare_logos: bool = Tru
         lesson = work_out_senders(letters, mailroom.enrolled)
         named = mailroom.settings.senders_in_rules & before.keys() - mailroom.enrolled.senders.keys()
         senders = {key: unknown_sender(key) for key in named} | lesson.senders
+        # A page does not wait for the classifier, and the next run fits it.
+        fitted = (_fit(mailroom, letters, lesson.keys) or [None])[0] if compare_logos else None
         with ledger.session() as session:
+            are_new_habits = store_habits(session, lesson.habits, fitted, basis if compare_logos else "")
             session.execute(delete(LearnedSenderRow))
             session.add_all(
                 LearnedSenderRow(
@@ -55,7 +64,42 @@ def conclude_senders(mailroom: Mailroom, actor: Actor, compare_logos: bool = Tru
                 if (key := lesson.keys.get(letter.id)) != letter.key:
                     session.execute(update(LetterRow).filter_by(sha256=letter.id).values(key=key))
             _note_changes(session, before, lesson.senders, actor)
-    return before != senders
+    return before != senders or are_new_habits
+
+
+def trial(mailroom: Mailroom) -> dict[str, int]:
+    """See `try_on_the_filing`."""
+    from logospot_ops.learning.senders import work_out_senders
+    from logospot_ops.learning.trial import try_on_the_filing
+
+    with mailroom.ledger.session() as session:
+        letters = _letters(session)
+    lesson = work_out_senders(letters, mailroom.enrolled)
+    _, opinions = _fit(mailroom, letters, lesson.keys) or (None, {})
+    counts = try_on_the_filing(letters, lesson, mailroom.enrolled, opinions)
+    return {result: counts[result] for result in ("right", "wrong", "left")}
+
+
+def _fit(
+    mailroom: Mailroom, letters: list[Letter], keys: Mapping[str, str]
+) -> tuple[Classifier, dict[str, Opinion]] | None:
+    """Fit the classifier to the latest filed letters. The opinions are by letter, as in `fit_classifier`."""
+    places = {
+        each.id: str(filings[0].department) for each in letters if len(filings := latest_filings(each)) == 1
+    }
+    latest = select(LetterRow.sha256, LetterRow.runs).where(LetterRow.runs.is_not(None))
+    with mailroom.ledger.session() as session:
+        rows = session.execute(
+            latest.order_by(LetterRow.studied_at.desc(), LetterRow.sha256).limit(MOST_FITTED)
+        )
+        runs = {sha256: np.frombuffer(data, np.uint16) for sha256, data in rows if data and sha256 in places}
+    senders = [keys.get(id_, id_) for id_ in runs]
+    if len(set(senders)) < FEWEST_SENDERS or len({places[id_] for id_ in runs}) < 2:
+        return None
+    from logospot_ops.learning.classifying import fit_classifier
+
+    classifier, opinions = fit_classifier(list(runs.values()), [places[id_] for id_ in runs], senders)
+    return classifier, dict(zip(runs, opinions, strict=True))
 
 
 def _basis(session: Session, mailroom: Mailroom) -> str:
@@ -72,8 +116,6 @@ def _basis(session: Session, mailroom: Mailroom) -> str:
 
 def _compare_with_gallery(mailroom: Mailroom) -> None:
     """A logo that a person has enrolled, or set to be ignored, is not learned beside it."""
-    import numpy as np
-
     from logospot_ops.mailroom.learning.keeping import Letters
     from logospot_ops.spotting.methods import make_spotter
 
@@ -117,18 +159,19 @@ def _letters(session: Session) -> list[Letter]:
             name=row.name,
             title=row.title,
             letterhead=LETTERHEAD.validate_python(row.letterhead),
-            wording=Wording(frozenset(row.wording["read"]), frozenset(row.wording["sure"])),
+            wording=WordHashes(frozenset(row.wording["read"]), frozenset(row.wording["sure"])),
             marks=tuple(marks[row.sha256]),
             recognised=row.recognised,
             key=row.key,
             filings=tuple(filings[row.sha256]),
+            kind=Kind(row.kind) if row.kind else None,
         )
         for row in rows
     ]
     # A correction holds even when its letter is not yet studied, or has been forgotten.
     studied = {row.sha256 for row in rows}
     corrected = [
-        Letter(sha256, "", "", Letterhead(), Wording(), filings=tuple(said))
+        Letter(sha256, "", "", Letterhead(), WordHashes(), filings=tuple(said))
         for sha256, said in filings.items()
         if sha256 not in studied and any(filing.how is How.CORRECTION for filing in said)
     ]

@@ -18,7 +18,7 @@ from logospot_ops.errors import SetupError, UnreadableDocument
 from logospot_ops.learning.letters import How
 from logospot_ops.learning.study import Study
 from logospot_ops.mailroom.intake.inbox import is_clutter
-from logospot_ops.mailroom.learning.concluding import conclude_senders
+from logospot_ops.mailroom.learning.concluding import conclude_senders, trial
 from logospot_ops.mailroom.learning.keeping import Letters, Student
 from logospot_ops.mailroom.ledger.changes import Actor
 from logospot_ops.mailroom.ledger.tables import Document, FilingRow, LetterRow, now
@@ -43,6 +43,8 @@ class Account:
     new: int = 0
     routed_by_us: int = 0
     """They lie where Logospot put them, which teaches it nothing."""
+    trial: dict[str, int] = field(default_factory=dict)
+    """How many filed letters it would have got right, wrong and left, each judged without itself."""
     problems: list[str] = field(default_factory=list)
 
 
@@ -72,8 +74,9 @@ def learn_from_files(
     """Each letter is kept once it is read. Where they lay counts only once all are, since half a sender's
     letters may agree where the whole do not."""
     with mailroom.ledger.session() as session:
-        studied = set(session.scalars(select(LetterRow.sha256)))
-    reader, letters, account = _Reader(mailroom, studied), Letters(mailroom.ledger), Account()
+        kinds = dict(session.execute(select(LetterRow.sha256, LetterRow.kind)).tuples().all())
+    studied, with_kinds = set(kinds), {sha256 for sha256, kind in kinds.items() if kind}
+    reader, letters, account = _Reader(mailroom, with_kinds), Letters(mailroom.ledger), Account()
     departments: defaultdict[str, set[str]] = defaultdict(set)
     for findings, department in zip(
         progress(map_files(reader.read, list(files), jobs)), files.values(), strict=True
@@ -85,9 +88,12 @@ def learn_from_files(
                 letters.add(sha256, name, found)
                 studied.add(sha256)
                 account.new += 1
+            elif found and found.kind and sha256 in kinds:
+                letters.add_kind(sha256, found)
     account.letters = len(departments)
     account.routed_by_us = _record(mailroom, departments, actor)
     conclude_senders(mailroom, actor)
+    account.trial = trial(mailroom)
     return account
 
 

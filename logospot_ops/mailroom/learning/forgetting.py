@@ -9,7 +9,14 @@ from sqlalchemy.orm import Session
 
 from logospot_ops.learning.letters import How
 from logospot_ops.mailroom.learning.stored import SENDER
-from logospot_ops.mailroom.ledger.tables import Event, FilingRow, LearnedSenderRow, LetterRow, MarkRow
+from logospot_ops.mailroom.ledger.tables import (
+    Event,
+    FilingRow,
+    HabitsRow,
+    LearnedSenderRow,
+    LetterRow,
+    MarkRow,
+)
 from logospot_ops.senders.learned import LearnedSender, Standing
 from logospot_ops.senders.letterhead import Letterhead
 
@@ -27,6 +34,7 @@ def forget_letter(session: Session, sha256: str, named_in_rules: Collection[str]
         return
     session.execute(delete(MarkRow).filter_by(sha256=sha256))
     session.delete(letter)
+    _drop_the_classifier(session)
     if not (key := letter.key):
         return
     blank = SENDER.dump_python(unknown_sender(key), mode="json")
@@ -58,3 +66,10 @@ def expire_letter(session: Session, sha256: str, named_in_rules: Collection[str]
         learned = [known for each in (sender.stationery if sender else ()) for known in each.letterheads]
         own = [line for line in head.lines if any(known.shows(line) for known in learned)]
         letter.letterhead = LETTERHEAD.dump_python(replace(head.keeping(own), addressee=()), mode="json")
+        letter.runs = None
+        _drop_the_classifier(session)
+
+
+def _drop_the_classifier(session: Session) -> None:
+    """It holds something of every letter's words. The next run fits it anew."""
+    session.execute(update(HabitsRow).values(classifier=None, basis=""))

@@ -19,18 +19,18 @@ from logospot_ops.documents.reading import read_pages
 from logospot_ops.documents.text.reader import TextReader
 from logospot_ops.documents.text.readings import Shelf
 from logospot_ops.errors import UnsupportedDocument
-from logospot_ops.learning.letters import Wording
+from logospot_ops.learning.letters import WordHashes
 from logospot_ops.learning.marks import CutOut, MarkIndex
 from logospot_ops.learning.study import FRONT_PAGES, Study, study_invoice, study_message, study_pages
 from logospot_ops.mailroom.learning.forgetting import LETTERHEAD
 from logospot_ops.mailroom.ledger.database import Ledger
-from logospot_ops.mailroom.ledger.tables import LetterRow, MarkRow
+from logospot_ops.mailroom.ledger.tables import LetterRow, MarkRow, now
 from logospot_ops.mailroom.ledger.traces import is_in_use
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.storage.pages import png
 from logospot_ops.senders.learned import PREFIX
 
-WORDING = TypeAdapter(Wording)
+WORD_HASHES = TypeAdapter(WordHashes)
 
 
 class Student:
@@ -45,17 +45,22 @@ class Student:
         limits = self._settings.limits
         try:
             if own := read_message(path, limits, message):
-                return self._study_message(own)
-            if (invoice := read_invoice(path, limits)) and invoice.is_whole_file:
-                return study_invoice(invoice, self._knowledge)
-            return self._study_pages(path, shelf)
+                return study_message(self._recogniser(own))
+            invoice = read_invoice(path, limits)
+            is_xml = invoice and invoice.is_whole_file
+            found = (
+                study_invoice(invoice, self._knowledge)
+                if invoice and is_xml
+                else self._study_pages(path, shelf)
+            )
         except UnsupportedDocument:
             if not message:
                 raise
-            return self._study_message(message)
+            return study_message(self._recogniser(message))
+        return found.within(self._recogniser(message)) if message else found
 
-    def _study_message(self, message: Message) -> Study:
-        return study_message(MessageRecogniser(message, self._knowledge, lambda: self._spotter))
+    def _recogniser(self, message: Message) -> MessageRecogniser:
+        return MessageRecogniser(message, self._knowledge, lambda: self._spotter)
 
     def _study_pages(self, path: Path, shelf: Shelf | None) -> Study:
         settings, pictures = self._settings, dict[int, Grey]()
@@ -82,9 +87,11 @@ class Letters:
             name=name,
             title=found.title,
             letterhead=LETTERHEAD.dump_python(found.letterhead, mode="json"),
-            wording=WORDING.dump_python(found.wording, mode="json"),
+            wording=WORD_HASHES.dump_python(found.wording, mode="json"),
             recognised=found.recognised,
             routed=routed,
+            kind=found.kind,
+            runs=found.runs,
         )
         marks, refound = [], []
         for number, cut_out in enumerate(found.cut_outs):
@@ -112,6 +119,12 @@ class Letters:
             session.execute(update(MarkRow).where(MarkRow.name.in_(refound)).values(found=True))
         for mark in marks:
             self._index.add(mark.name, mark.likes[0], mark.thumbnail)
+
+    def add_kind(self, sha256: str, found: Study) -> None:
+        """Complete a letter that was studied before kinds were told."""
+        values = {"kind": found.kind, "runs": found.runs, "studied_at": now()}
+        with self._ledger.session() as session:
+            session.execute(update(LetterRow).filter_by(sha256=sha256).values(values))
 
     def cut_out(self, name: str) -> CutOut | None:
         with self._ledger.session() as session:

@@ -1,15 +1,18 @@
-"""Read the learned senders from the ledger."""
+"""What was learned, as the ledger keeps it."""
 
 from collections.abc import Collection
 
 from pydantic import TypeAdapter
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from logospot_ops.mailroom.ledger.database import Ledger
-from logospot_ops.mailroom.ledger.tables import LearnedSenderRow, MarkRow
+from logospot_ops.mailroom.ledger.tables import HabitsRow, LearnedSenderRow, MarkRow
+from logospot_ops.senders.classifier import Classifier
+from logospot_ops.senders.habits import Habits
 from logospot_ops.senders.learned import Learned, LearnedSender
 
-SENDER = TypeAdapter(LearnedSender)
+SENDER, HABITS = TypeAdapter(LearnedSender), TypeAdapter(Habits)
 NAMES_AT_ONCE = 500
 
 
@@ -32,6 +35,21 @@ def learned_logos(ledger: Ledger, names: list[str]) -> dict[str, bytes]:
 
 def load_learned(ledger: Ledger) -> Learned:
     senders = learned_senders(ledger)
-    return Learned(
-        senders, learned_logos(ledger, [name for sender in senders.values() for name in sender.logos])
+    logos = learned_logos(ledger, [name for sender in senders.values() for name in sender.logos])
+    with ledger.session() as session:
+        row = session.scalar(select(HabitsRow))
+        habits, fitted = (HABITS.validate_python(row.details), row.classifier) if row else (Habits(), None)
+    return Learned(senders, logos, habits, fitted)
+
+
+def store_habits(session: Session, habits: Habits, classifier: Classifier | None, basis: str) -> bool:
+    """Returns whether they changed. Without a `basis`, the stored classifier is left as it is."""
+    row = session.scalar(select(HabitsRow)) or HabitsRow(
+        id=1, details=HABITS.dump_python(Habits(), mode="json")
     )
+    before = HABITS.validate_python(row.details)
+    row.details, row.basis = HABITS.dump_python(habits, mode="json"), basis
+    if basis:
+        row.classifier = classifier and classifier.to_bytes()
+    session.add(row)
+    return before != habits

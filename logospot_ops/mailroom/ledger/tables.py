@@ -16,6 +16,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
 )
+from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 
@@ -121,6 +122,11 @@ class Document(Base):
     """See deciding.decision.DecidedBy."""
     reason: Mapped[str | None]
     evidence: Mapped[dict[str, Any] | None]
+    kind: Mapped[str | None]
+    """See languages.kinds.Kind. None until a run has decided it."""
+    personal: Mapped[bool] = mapped_column(default=False)
+    opened: Mapped[bool] = mapped_column(default=False)
+    """Whether a person chose to open it, if it is personal."""
     held: Mapped[bool] = mapped_column(default=False)
     """Whether a doubt sent it to review, such as a changed IBAN."""
     diverted: Mapped[dict[str, Any] | None]
@@ -143,6 +149,11 @@ class Document(Base):
     """The numbers of the journal's files that name it."""
     journaled: Mapped[bool] = mapped_column(default=False)
     """Whether the archive's journal holds this revision, with its deliveries and acknowledgements."""
+
+    @hybrid_property
+    def is_sealed(self) -> bool:
+        """Nothing of a personal letter's pages is shown or indexed until a person opens it."""
+        return self.personal > self.opened
 
 
 class PageRow(Base):
@@ -367,6 +378,9 @@ class LetterRow(Base):
     routed: Mapped[bool]
     """It was routed as a listed sender's, and so counts though nobody filed it."""
     key: Mapped[str | None] = mapped_column(index=True)
+    kind: Mapped[str | None]
+    runs: Mapped[bytes | None] = mapped_column(deferred=True)
+    """See senders.classifier.runs_in."""
 
 
 class MarkRow(Base):
@@ -399,3 +413,15 @@ class LearnedSenderRow(Base):
     """A LearnedSender."""
     basis: Mapped[str]
     """Stands for the filings, letters and gallery that it came from."""
+
+
+class HabitsRow(Base):
+    """Its one row holds what the filing shows across senders. It too can be worked out again."""
+
+    __tablename__ = "habits"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    details: Mapped[dict[str, Any]]
+    """Habits."""
+    basis: Mapped[str]
+    classifier: Mapped[bytes | None] = mapped_column(deferred=True)

@@ -40,7 +40,7 @@ def are_headings(crops: Sequence[Grey], settings: Settings) -> list[bool]:
     for line in lines:
         words[(line.box.y + line.box.height // 2) // (ROW + GAP)] += f" {fold(line.text)}"
     rests = (
-        every_language().without(said, "kinds", "stock", "stamps", "cover", "cover_words") for said in words
+        every_language().without(said, "titles", "stock", "stamps", "cover", "cover_words") for said in words
     )
     return [_letters(rest) < 0.4 * _letters(said) for rest, said in zip(rests, words, strict=True)]
 

@@ -147,17 +147,30 @@ def _opinion(matter: Matter, knowledge: Knowledge) -> Opinion | None:
 
 
 def _likely(matter: Matter, kind: Kind, sender: str | None, knowledge: Knowledge) -> str | None:
-    """The best guess for a letter in review."""
-    opinion = _opinion(matter, knowledge)
-    guesses = [place_for(kind, sender, knowledge.registry).department, opinion and opinion.department]
-    return next(filter(None, map(knowledge.settings.department_called, filter(None, guesses))), None)
+    """The best guess for a letter in review: from its sender's filing, its kind's, or the classifier."""
+    registry, opinion = knowledge.registry, _opinion(matter, knowledge)
+    learned = registry.learned.senders.get(sender or "")
+    tallies = filter(None, [learned and learned.kinds.get(kind), registry.learned.habits.kinds.get(kind)])
+    majorities = (
+        place for t in tallies for place, count in t.filed.items() if 2 * count > sum(t.filed.values())
+    )
+    guesses = filter(
+        None, [place_for(kind, sender, registry).department, *majorities, opinion and opinion.department]
+    )
+    return next(filter(None, map(knowledge.settings.department_called, guesses)), None)
 
 
 def _changed_ibans(
     case: Case, clues: Sequence[Clue], sender: str | None, knowledge: Knowledge
 ) -> Iterator[Clue]:
     message = case.message
-    guesses = [key for clue in clues for key in clue.senders] + (
+    # Some logo is nearly always a little alike, which says nothing of whose IBAN to expect.
+    telling = [
+        c
+        for c in clues
+        if c.strength is not Strength.GUESS or c.evidence.get("score", 1) >= knowledge.threshold
+    ]
+    guesses = [key for clue in telling for key in clue.senders] + (
         message.possible_authors() if message else []
     )
     check = IbanCheck([sender] if sender else guesses, knowledge)

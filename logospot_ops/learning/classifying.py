@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.model_selection import GroupKFold
+from sklearn.model_selection import KFold
 from sklearn.svm import LinearSVC
 
 from logospot_ops.senders.classifier import BITS, Classifier, Opinion, Runs
@@ -15,17 +15,15 @@ FOLDS = 5
 RIGHT_WHEN_SURE = 0.95
 
 
-def fit_classifier(
-    letters: Sequence[Runs], departments: Sequence[str], senders: Sequence[str]
-) -> tuple[Classifier, list[Opinion]]:
-    """Also returns its opinion of each letter when fitted without that sender."""
+def fit_classifier(letters: Sequence[Runs], departments: Sequence[str]) -> tuple[Classifier, list[Opinion]]:
+    """Also returns its opinion of each letter from when it was fitted without that letter."""
     starts, columns = np.cumsum([0, *map(len, letters)]), np.concatenate(letters)
     counts = csr_matrix((np.ones(len(columns)), columns, starts), (len(letters), 1 << BITS))
     rarities = TfidfTransformer().fit(counts)
     features, truth = rarities.transform(counts), np.array(departments)
 
     guesses, leads = np.full_like(truth, ""), np.zeros(len(truth))
-    for known, held_out in GroupKFold(FOLDS).split(features, groups=senders):
+    for known, held_out in KFold(FOLDS, shuffle=True, random_state=0).split(features):
         if len(set(truth[known])) > 1:
             names, weights = _fitted(features[known], truth[known])
             scores = features[held_out] @ weights[:-1] + weights[-1]

@@ -22,7 +22,7 @@ def try_on_the_filing(
 ) -> Counter[str]:
     """Count the letters that the filing alone would route right or wrong, or leave for review.
 
-    `opinions` are the classifier's, by letter, from when it was fitted without that letter's sender.
+    `opinions` are the classifier's, by letter, from when it was fitted without that letter.
     """
     filed = [letter for letter in letters if letter.kind and latest_filings(letter)]
     by_sender = defaultdict(list)

@@ -21,8 +21,8 @@ from logospot_ops.senders.learned import LearnedSender
 from logospot_ops.senders.letterhead import Letterhead
 
 MOST_NOTED = 10
-FEWEST_SENDERS, MOST_FITTED = 10, 2000
-"""The classifier needs the filing of so many senders, and is fitted to the latest so many letters."""
+FEWEST_FITTED, MOST_FITTED = 10, 2000
+"""The classifier needs so many filed letters, and is fitted to the latest so many."""
 
 
 def conclude_senders(mailroom: Mailroom, actor: Actor, compare_logos: bool = True) -> bool:
@@ -48,7 +48,7 @@ def conclude_senders(mailroom: Mailroom, actor: Actor, compare_logos: bool = Tru
         named = mailroom.settings.senders_in_rules & before.keys() - mailroom.enrolled.senders.keys()
         senders = {key: unknown_sender(key) for key in named} | lesson.senders
         # A page does not wait for the classifier, and the next run fits it.
-        fitted = (_fit(mailroom, letters, lesson.keys) or [None])[0] if compare_logos else None
+        fitted = (_fit(mailroom, letters) or [None])[0] if compare_logos else None
         with ledger.session() as session:
             are_new_habits = store_habits(session, lesson.habits, fitted, basis if compare_logos else "")
             session.execute(delete(LearnedSenderRow))
@@ -75,14 +75,12 @@ def trial(mailroom: Mailroom) -> dict[str, int]:
     with mailroom.ledger.session() as session:
         letters = _letters(session)
     lesson = work_out_senders(letters, mailroom.enrolled)
-    _, opinions = _fit(mailroom, letters, lesson.keys) or (None, {})
+    _, opinions = _fit(mailroom, letters) or (None, {})
     counts = try_on_the_filing(letters, lesson, mailroom.enrolled, opinions)
     return {result: counts[result] for result in ("right", "wrong", "left")}
 
 
-def _fit(
-    mailroom: Mailroom, letters: list[Letter], keys: Mapping[str, str]
-) -> tuple[Classifier, dict[str, Opinion]] | None:
+def _fit(mailroom: Mailroom, letters: list[Letter]) -> tuple[Classifier, dict[str, Opinion]] | None:
     """Fit the classifier to the latest filed letters. The opinions are by letter, as in `fit_classifier`."""
     places = {
         each.id: str(filings[0].department) for each in letters if len(filings := latest_filings(each)) == 1
@@ -93,12 +91,11 @@ def _fit(
             latest.order_by(LetterRow.studied_at.desc(), LetterRow.sha256).limit(MOST_FITTED)
         )
         runs = {sha256: np.frombuffer(data, np.uint16) for sha256, data in rows if data and sha256 in places}
-    senders = [keys.get(id_, id_) for id_ in runs]
-    if len(set(senders)) < FEWEST_SENDERS or len({places[id_] for id_ in runs}) < 2:
+    if len(runs) < FEWEST_FITTED or len({places[id_] for id_ in runs}) < 2:
         return None
     from logospot_ops.learning.classifying import fit_classifier
 
-    classifier, opinions = fit_classifier(list(runs.values()), [places[id_] for id_ in runs], senders)
+    classifier, opinions = fit_classifier(list(runs.values()), [places[id_] for id_ in runs])
     return classifier, dict(zip(runs, opinions, strict=True))
 
 

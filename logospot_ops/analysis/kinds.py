@@ -78,15 +78,17 @@ def _of_a_letter(
     subject: Title | None, body: str, words: Vocabulary, has_sums: bool, hints: Iterable[Kind] = ()
 ) -> Finding:
     """A topic in the subject tells the kind. A form's name there may only be what the letter is about."""
-    if subject and (topic := next((kind for kind in subject.kinds if kind in TOPICS), None)):
-        return Finding(topic, "subject", subject.line)
     named = subject.kind if subject and subject.kind in FORMS and not subject.is_theirs else None
-    if named in BILLS and not has_sums:
-        named, hints = None, [*hints, *[Kind.REMINDER] * bool(subject and subject.is_ours)]
+    is_about_a_bill = subject and named in BILLS and not has_sums
+    if subject and is_about_a_bill and not (subject.is_bare and AMOUNT.search(body)):
+        named, hints = None, [*hints, *[Kind.REMINDER] * subject.is_ours]
     found = _by_signs(body, words, [*hints, *filter(None, [named])])
+    if subject and (topic := next((kind for kind in subject.kinds if kind in TOPICS), None)):
+        is_a_lure = found.kind is Kind.ADVERTISING and not subject.is_bare
+        return found if is_a_lure else Finding(topic, "subject", subject.line)
     if subject and named:
-        is_plain = subject.is_bare and named is not Kind.CONTRACT and found.kind not in TOPICS
-        if is_plain or found.kind is named:
+        is_plain = subject.is_bare and named is not Kind.CONTRACT and not is_about_a_bill
+        if found.kind is named or (is_plain and found.kind not in TOPICS):
             return Finding(named, "subject", subject.line)
     return Finding() if found.kind in BILLS and not has_sums else found
 

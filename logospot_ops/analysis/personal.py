@@ -21,7 +21,9 @@ def personal_mark(page: PageAnalysis) -> Line | None:
         if page.depth(line) > ADDRESSES or (page.salutation and line.box.y > page.salutation.box.y):
             break
         is_near = any(_is_in_line_with(line, other) for other in page.address)
-        marks = _marks(line.folded, page.words, after_a_name=is_near)
+        marks = _marks(line.folded, page.words) | (
+            {"personal"} if is_near and _restricts(line.folded) else set()
+        )
         is_a_slogan = page.roles[line] is Role.LETTERHEAD and not is_near and "confidential" not in marks
         if ("personal" in marks and not is_a_slogan) or (marks and is_near and page.is_addressed_to_a_person):
             return line
@@ -37,11 +39,17 @@ def _is_in_line_with(line: Line, other: Line) -> bool:
     return max(abs(line.box.y - other.box.y), abs(line.box.x - other.box.x)) < NEAR * line.size
 
 
-def _marks(text: str, words: Vocabulary, after_a_name: bool = False) -> set[str]:
+def _restricts(text: str) -> bool:
+    """Whether a line of the address holds an unmistakable mark, or says that only the addressee is meant."""
+    anyones = every_language()
+    marks = anyones.pattern("personal").finditer(anyones.respelled(text, "personal"))
+    is_for_one = anyones.has("addressee", text) and anyones.has("only", text)
+    return is_for_one or any(len(mark[0]) >= UNMISTAKABLE for mark in marks)
+
+
+def _marks(text: str, words: Vocabulary) -> set[str]:
     """The lists of which a word stands alone in the text, or is set off from the rest."""
     parts, anyones = _SET_OFF.split(text), every_language()
-    if after_a_name and words.has("persons", text):
-        parts += [text[found.start() :] for found in re.finditer(r"(?<= )\w", text)]
     found = set()
     for part in (anyones.respelled(part, "personal", "confidential") for part in parts if len(part) < 80):
         known = anyones if len(part.strip()) >= UNMISTAKABLE else words

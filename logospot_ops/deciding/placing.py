@@ -100,11 +100,14 @@ def _is_an_exception(
 
 def _objection(home: str, kind: Kind, own: Tally, habits: Habits) -> str:
     """What in the filing speaks against the sender's own department."""
-    if elsewhere := [place for place in own.filed if not _is_same(place, home)]:
-        return f"{_this_kind(kind)} of that sender has also been filed in {reasons.listed(elsewhere)}"
+    elsewhere = {place: count for place, count in own.filed.items() if not _is_same(place, home)}
+    is_borne_out = len(elsewhere) < len(own.filed)
+    # One odd letter says little of the next, unless it is all that is known of a named kind.
+    if sum(elsewhere.values()) > (is_borne_out or kind is Kind.LETTER):
+        return f"{_this_kind(kind)} of that sender has also been filed in {reasons.listed(list(elsewhere))}"
     others = habits.kinds.get(kind, Tally()).filed
     is_never_there = habits.kinds_tell and others and not any(_is_same(place, home) for place in others)
-    if not own.filed and (habits.senders_split or (is_never_there and kind is not Kind.LETTER)):
+    if not is_borne_out and (habits.senders_split or (is_never_there and kind is not Kind.LETTER)):
         return f"people file mail by its kind, and have yet to agree on {_this_kind(kind)} of that sender"
     return ""
 

@@ -1,7 +1,7 @@
 """Work out from people's filing where each kind of mail goes, for one sender and across senders."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from logospot_ops.languages.kinds import Kind
 from logospot_ops.learning.agreement import latest_filings, two_different
@@ -20,8 +20,13 @@ NAMED = 2
 Kinds = Mapping[Kind, Tally]
 
 
-def tallies_of(letters: Iterable[Letter]) -> dict[Kind, Tally]:
-    """Where one sender's letters of each kind were filed."""
+def tallies_of(letters: Sequence[Letter], home: str | None = None) -> dict[Kind, Tally]:
+    """Where one sender's letters of each kind were filed.
+
+    `home` is the department that a person set. If they did so on its page, the filing until then is set aside.
+    """
+    named = (filing.order for letter in letters for filing in letter.filings if filing.how is How.NAMED)
+    start = max(named, default=0) if home else 0
     filed: defaultdict[Kind, list[tuple[Filing, Letter]]] = defaultdict(list)
     for letter in letters:
         if letter.kind:
@@ -72,7 +77,9 @@ def _tally(filed: Sequence[tuple[Filing, Letter]]) -> Tally:
     pair = two_different(there)
     is_said = bool(pair) or any(filing.how is How.ALWAYS for filing, _ in filed)
     department = place if is_said and most >= ALIKE * len(filed) else None
-    return Tally(dict(counts.most_common()), department, tuple(letter.name for letter in pair or there[:1]))
+    return Tally(
+        dict(counts.most_common()), department, tuple(letter.name for letter in reversed(pair or there[:1]))
+    )
 
 
 def _commonest(tally: Tally) -> str:

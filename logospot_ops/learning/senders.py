@@ -110,7 +110,9 @@ def _sender(
     department = gallery.senders.get(key, Sender()).department
     stationery = tuple(filter(None, (_stationery(pile, corrected, department) for pile in piles)))
     files = tuple(letter.name for letter in agreed.letters)
-    return LearnedSender(name, agreed.standing, dict(agreed.filed), files, stationery, tallies_of(letters))
+    return LearnedSender(
+        name, agreed.standing, dict(agreed.filed), files, stationery, tallies_of(letters, department)
+    )
 
 
 def _stationery(pile: Pile, corrections: list[Filing], department: str | None) -> Stationery | None:

@@ -37,10 +37,11 @@ class Preview:
 def preview(mailroom: Mailroom, key: str, sender: Sender, logo: bytes | None = None) -> Preview:
     """As if `sender` were saved under `key`, with one more logo."""
     started, settings, registry = time.monotonic(), mailroom.settings, mailroom.registry
-    knowledge = replace(
-        mailroom.knowledge, registry=replace(registry, senders={**registry.senders, key: sender})
-    )
     gallery = Gallery((Logo(key, "new", logo),) if logo else ())
+    registry = replace(
+        registry, senders={**registry.senders, key: sender}, logos=registry.logos + gallery.logos
+    )
+    knowledge = replace(mailroom.knowledge, registry=registry)
     spotter = make_spotter(gallery, settings.method, threshold=settings.threshold, paper=settings.paper)
     newest = select(Document).where(WAITS_FOR_REVIEW).order_by(Document.received_at.desc())
     with mailroom.ledger.session() as session:

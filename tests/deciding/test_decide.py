@@ -22,9 +22,10 @@ from tests.deciding.sheets import (
 from tests.deciding.typeset import BODY, typeset
 
 
-def test_a_logo_at_the_top_decides_without_text():
+def test_a_logo_at_the_top_decides_and_only_the_first_page_is_read():
     decision, read = decided([PLAIN, high("acme")], [PLAIN, high("acme")])
-    assert (outcome(decision), decision.by, read) == (("accounts", "acme", None), "logo", [])
+    assert (outcome(decision), decision.by, read) == (("accounts", "acme", None), "logo", [1])
+    assert decided([PLAIN, high("acme")], logo_alone=True)[1] == []
     assert decision.evidence == {
         "page": 1,
         "box": [130, 90, 300, 100],
@@ -50,9 +51,9 @@ def test_the_text_decides_when_no_logo_reaches_the_threshold():
     assert decision.evidence["box"] == pytest.approx([930, 100, 180, 24], abs=20)
 
 
-def test_without_phrases_nothing_is_read_and_the_best_match_is_the_guess():
+def test_without_phrases_the_best_match_is_the_guess():
     decision, read = decided([BY_ACME, high("acme", 0.5)], [PLAIN], senders=NO_PHRASES)
-    assert (outcome(decision), read) == ((None, None, "acme"), [])
+    assert (outcome(decision), read) == ((None, None, "acme"), [1])
 
 
 def test_an_ignored_sender_neither_decides_nor_conflicts():
@@ -136,7 +137,7 @@ def test_nothing_is_read_for_a_rule_that_cannot_apply():
         {"sender": "acme", "department": "legal"},
         DEFAULT_RULE,
     ]
-    decision, read = decided([NOTICE, high("acme")], rules=rules)
+    decision, read = decided([NOTICE, high("acme")], rules=rules, logo_alone=True)
     assert (decision.evidence["rule"], read) == (2, [])
 
 

@@ -9,6 +9,7 @@ import pytest
 import logospot_ops
 from logospot_ops.analysis.page import analyse
 from logospot_ops.analysis.roles import Role
+from logospot_ops.languages.kinds import Kind
 from logospot_ops.languages.names import CompanyName, name_in
 from tests.deciding.typeset import text_of
 
@@ -43,14 +44,15 @@ def test_a_page_is_understood_in_its_own_language(tmp_path, code):
 
 
 def test_every_language_has_the_same_lists():
-    assert len({frozenset(tomllib.loads(file.read_text("utf-8"))) for file in FOLDER.glob("*.toml")}) == 1
+    files = [tomllib.loads(file.read_text("utf-8")) for file in FOLDER.glob("*.toml")]
+    assert len({(*sorted(lists), *sorted(lists["signs"])) for lists in files}) == 1
+    assert all(list(lists["titles"]) == list(Kind) for lists in files)
 
 
 def test_an_eighth_language_takes_one_file(tmp_path):
     copy = shutil.copytree(FOLDER, tmp_path / "logospot_ops/languages")
     (tmp_path / "logospot_ops/__init__.py").touch()
-    lists = dict.fromkeys(tomllib.loads((FOLDER / "en.toml").read_text("utf-8")), ()) | {"titles": ["lasku"]}
-    (copy / "fi.toml").write_text("\n".join(f"{name} = {list(words)}" for name, words in lists.items()))
+    (copy / "fi.toml").write_text('[titles]\ninvoice = ["lasku"]')
     script = (
         "from logospot_ops.languages.vocabulary import vocabulary_for\n"
         "words = vocabulary_for('lasku')\n"

@@ -132,7 +132,7 @@ def test_a_file_with_two_learned_senders_letters_is_not_delivered_whole(office):
         assert office.explain(stack).outcome == "review"
 
 
-def test_what_a_person_set_wins_and_a_missing_department_is_learned(office):
+def test_what_people_filed_twice_outlasts_an_enrollment_and_a_missing_department_is_learned(office):
     office.list_sender("ferrow", 'phrases = ["Ferrow Tools Ltd"]\n')
     office.learn(legal=[typed(1), typed(2), headed(1), headed(2)])
     found = office.explain(typed(3))
@@ -142,7 +142,7 @@ def test_what_a_person_set_wins_and_a_missing_department_is_learned(office):
 
     enroll(office.root / "gallery", {"voltessa": "research"})
     route(office.root)
-    assert office.explain(headed(3)).department == "research"
+    assert (office.explain(headed(3)).sender, office.explain(headed(3)).department) == ("voltessa", "legal")
     assert sorted(office.learned) == ["ferrow", "voltessa"]
     assert not office.learned["voltessa"].logos
 

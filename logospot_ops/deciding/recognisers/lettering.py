@@ -42,8 +42,9 @@ def lettering_doubts(logo_clue: Clue, sheet: Sheet) -> Iterator[Clue]:
     strange = [w for w in _sure_words([*inside, *beside]) if not _is_in(w, " ".join([key, *names]))]
     if not strange:
         return
-    logo = next(each for each in knowledge.registry.logos if (each.sender, each.name) == (key, found["logo"]))
-    lettering = _lettering(logo, Ocr(knowledge.settings.languages, knowledge.settings.limits))
+    ocr = Ocr(knowledge.settings.languages, knowledge.settings.limits)
+    logos = (logo for logo in knowledge.registry.logos if (logo.sender, logo.name) == (key, found["logo"]))
+    lettering = [line for logo in logos for line in _lettering(logo, ocr)]
     strange = [word for word in strange if not _is_in(word, " ".join(line.text for line in lettering))]
     printed = " ".join(line.text for line in page.lines if page.roles[line] is not Role.ADDRESSEE)
     is_replaced = set(strange) & set(_sure_words(inside)) and not all(

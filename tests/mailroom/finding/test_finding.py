@@ -58,6 +58,7 @@ def test_a_word_is_found_across_a_lines_end_and_without_its_strokes(room):
 
 def test_a_scan_that_its_logo_decided_is_read_only_if_the_settings_ask(room):
     drop(room, "a.pdf", scanned(letter_from("brightquay", body="The codeword is marzipan.")))
+    (room / "mailroom.toml").write_text("logo_alone = true\n" + (room / "mailroom.toml").read_text())
     route(room)
     for asked in (False, True):
         update_word_index(Mailroom(room))

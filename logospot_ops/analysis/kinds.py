@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from logospot_ops.analysis.layout import LARGE
 from logospot_ops.analysis.page import PageAnalysis
 from logospot_ops.analysis.roles import Role
-from logospot_ops.analysis.titles import Title, is_subject, title_in, titles_of
+from logospot_ops.analysis.titles import Title, is_subject, title_in, titles_of, usual_size
 from logospot_ops.analysis.wording import AMOUNT
 from logospot_ops.documents.text.page_text import Line
 from logospot_ops.languages.folding import fold
@@ -61,35 +61,45 @@ def _by_its_words(page: PageAnalysis) -> Finding:
         return Finding(title.kind, "title", title.line, is_settled=True)
     body = " ".join(line.folded for line in page.legible if page.roles[line] is not Role.FOOTER)
     has_sums = sum(bool(AMOUNT.search(line.text)) and not page.is_prose(line) for line in page.lines) > 1
-    is_a_form = not page.greets or (has_sums and not (title and title.kind in TOPICS))
-    if is_a_form and title and not title.is_field:
-        return Finding(title.kind, "title", title.line)
-    if is_a_form:
-        # Of the fields, only an invoice's number tells much: any form cites an order's or a contract's.
-        named = dict.fromkeys(each.kind for each in titles)
-        return _by_signs(body, page.words, [*named, *[Kind.INVOICE] * (Kind.INVOICE in named and has_sums)])
+    is_a_letter = page.greets or bool(title and title.is_subject)
+    if not is_a_letter or (has_sums and not (title and title.kind in TOPICS)):
+        return _of_a_form(page, titles, body, has_sums)
     has_a_headline = any(
         is_subject(page, line) and line.size > LARGE**2 * page.type_size for line in page.lines
     )
     return _of_a_letter(title, body, page.words, has_sums, [Kind.ADVERTISING] * has_a_headline)
 
 
+def _of_a_form(page: PageAnalysis, titles: list[Title], body: str, has_sums: bool) -> Finding:
+    """Without a title, its fields are hints. An invoice's number is a strong one: any form cites an order's."""
+    if titles and titles[0].stands_out and not titles[0].is_field:
+        return Finding(titles[0].kind, "title", titles[0].line)
+    named = dict.fromkeys(title.kind for title in titles)
+    found = _by_signs(body, page.words, [*named, *[Kind.INVOICE] * (Kind.INVOICE in named and has_sums)])
+    is_called_otherwise = any(
+        line.size >= LARGE * usual_size(page) and not page.is_stock(line) and not page.row(line)
+        for line in page.opening
+        if page.address and page.roles[line] is Role.UNKNOWN and line.box.y > page.address[0].box.y
+    )
+    return Finding() if found.kind in BILLS and is_called_otherwise else found
+
+
 def _of_a_letter(
     subject: Title | None, body: str, words: Vocabulary, has_sums: bool, hints: Iterable[Kind] = ()
 ) -> Finding:
-    """A topic in the subject tells the kind. A form's name there may only be what the letter is about."""
-    named = subject.kind if subject and subject.kind in FORMS and not subject.is_theirs else None
-    is_about_a_bill = subject and named in BILLS and not has_sums
-    if subject and is_about_a_bill and not (subject.is_bare and AMOUNT.search(body)):
-        named, hints = None, [*hints, *[Kind.REMINDER] * subject.is_ours]
-    found = _by_signs(body, words, [*hints, *filter(None, [named])])
+    """A topic in the subject tells the kind. A form's name there is only a hint: the letter may be about it."""
+    if subject and subject.kind in FORMS and not subject.is_theirs:
+        is_about_a_bill = subject.kind in BILLS and not (
+            has_sums or (subject.is_bare and AMOUNT.search(body))
+        )
+        hints = [*hints, *([Kind.REMINDER] * subject.is_ours if is_about_a_bill else [subject.kind])]
+        has_sums |= not is_about_a_bill
+    found = _by_signs(body, words, hints)
     if subject and (topic := next((kind for kind in subject.kinds if kind in TOPICS), None)):
         is_a_lure = found.kind is Kind.ADVERTISING and not subject.is_bare
         return found if is_a_lure else Finding(topic, "subject", subject.line)
-    if subject and named:
-        is_plain = subject.is_bare and named is not Kind.CONTRACT and not is_about_a_bill
-        if found.kind is named or (is_plain and found.kind not in TOPICS):
-            return Finding(named, "subject", subject.line)
+    if subject and found.by and found.kind is subject.kind and (has_sums or found.kind not in BILLS):
+        return Finding(found.kind, "subject", subject.line)
     return Finding() if found.kind in BILLS and not has_sums else found
 
 

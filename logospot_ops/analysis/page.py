@@ -96,7 +96,12 @@ class PageAnalysis(Wording):
 
     @cached_property
     def address(self) -> list[Line]:
-        return [line for line in self.lines_in(Role.ADDRESSEE) if self.depth(line) < ADDRESSES]
+        """The addressee's lines, with any upper block that has a postcode and is not the writer's."""
+        others = self.lines_in(Role.PROSE, Role.UNKNOWN)
+        postal = [
+            line for line in others if any(map(self.is_postal, self.block(line))) and self.block(line)[2:]
+        ]
+        return [line for line in self.lines_in(Role.ADDRESSEE) + postal if self.depth(line) < ADDRESSES]
 
     @cached_property
     def is_addressed_to_a_person(self) -> bool:

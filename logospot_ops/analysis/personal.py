@@ -21,9 +21,7 @@ def personal_mark(page: PageAnalysis) -> Line | None:
         if page.depth(line) > ADDRESSES or (page.salutation and line.box.y > page.salutation.box.y):
             break
         is_near = any(_is_in_line_with(line, other) for other in page.address)
-        marks = _marks(line.folded, page.words) | (
-            {"personal"} if is_near and _restricts(line.folded) else set()
-        )
+        marks = {"personal"} if is_near and _restricts(line.folded) else _marks(line.folded, page.words)
         is_a_slogan = page.roles[line] is Role.LETTERHEAD and not is_near and "confidential" not in marks
         if ("personal" in marks and not is_a_slogan) or (marks and is_near and page.is_addressed_to_a_person):
             return line

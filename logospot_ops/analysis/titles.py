@@ -7,6 +7,7 @@ from logospot_ops.analysis.headings import LOWEST, MOST_WORDS
 from logospot_ops.analysis.layout import LARGE
 from logospot_ops.analysis.page import PageAnalysis
 from logospot_ops.analysis.roles import Role
+from logospot_ops.analysis.wording import AMOUNT
 from logospot_ops.documents.text.page_text import Line
 from logospot_ops.languages.kinds import FORMS, Kind
 from logospot_ops.languages.names import has_legal_form
@@ -113,5 +114,6 @@ def _may_be_a_title(page: PageAnalysis, line: Line) -> bool:
     if page.depth(line) > LOWEST or page.roles[line] is Role.FAX_LINE:
         return False
     is_in_the_body = page.salutation and line.box.y > page.salutation.box.y
-    is_short = len(line.confidences) <= MOST_WORDS and (page.is_large(line) or not page.is_prose(line))
+    is_running = page.roles[line] is Role.PROSE or AMOUNT.search(line.text)
+    is_short = len(line.confidences) <= MOST_WORDS and (page.is_large(line) or not is_running)
     return is_subject(page, line) or (is_short and not is_in_the_body and not has_legal_form(line.folded))

@@ -23,14 +23,16 @@ Kinds = Mapping[Kind, Tally]
 def tallies_of(letters: Sequence[Letter], home: str | None = None) -> dict[Kind, Tally]:
     """Where one sender's letters of each kind were filed.
 
-    `home` is the department that a person set. If they did so on its page, the filing until then is set aside.
+    `home` is the department that a person set. Setting it on its page sets aside the filing until then.
     """
     named = (filing.order for letter in letters for filing in letter.filings if filing.how is How.NAMED)
     start = max(named, default=0) if home else 0
     filed: defaultdict[Kind, list[tuple[Filing, Letter]]] = defaultdict(list)
     for letter in letters:
         if letter.kind:
-            filed[letter.kind] += [(filing, letter) for filing in latest_filings(letter) if filing.department]
+            filed[letter.kind] += [
+                (filing, letter) for filing in latest_filings(letter) if filing.order > start
+            ]
     return {kind: _tally(some) for kind, some in filed.items() if some}
 
 

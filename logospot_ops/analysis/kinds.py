@@ -71,7 +71,7 @@ def _by_its_words(page: PageAnalysis) -> Finding:
 
 
 def _of_a_form(page: PageAnalysis, titles: list[Title], body: str, has_sums: bool) -> Finding:
-    """Without a title, its fields are hints. An invoice's number is a strong one: any form cites an order's."""
+    """Without a title, its fields are hints. An invoice's number counts twice: any form cites an order's."""
     if titles and titles[0].stands_out and not titles[0].is_field:
         return Finding(titles[0].kind, "title", titles[0].line)
     named = dict.fromkeys(title.kind for title in titles)
@@ -87,7 +87,7 @@ def _of_a_form(page: PageAnalysis, titles: list[Title], body: str, has_sums: boo
 def _of_a_letter(
     subject: Title | None, body: str, words: Vocabulary, has_sums: bool, hints: Iterable[Kind] = ()
 ) -> Finding:
-    """A topic in the subject tells the kind. A form's name there is only a hint: the letter may be about it."""
+    """A topic in the subject tells the kind. A form's name is only a hint: the letter may be about one."""
     if subject and subject.kind in FORMS and not subject.is_theirs:
         is_about_a_bill = subject.kind in BILLS and not (
             has_sums or (subject.is_bare and AMOUNT.search(body))

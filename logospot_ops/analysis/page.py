@@ -10,7 +10,7 @@ from logospot_ops.analysis.layout import LARGE, Block, is_legible
 from logospot_ops.analysis.numbering import PageNumber, page_number
 from logospot_ops.analysis.roles import ADDRESSES, Role, assign_roles, opening_of
 from logospot_ops.analysis.wording import Wording
-from logospot_ops.documents.text.page_text import Line, PageText
+from logospot_ops.documents.text.page_text import TOP, Line, PageText
 from logospot_ops.languages.folding import fold
 from logospot_ops.languages.names import CompanyName, has_legal_form, name_in
 
@@ -96,12 +96,10 @@ class PageAnalysis(Wording):
 
     @cached_property
     def address(self) -> list[Line]:
-        """The addressee's lines, with any upper block that has a postcode and is not the writer's."""
-        others = self.lines_in(Role.PROSE, Role.UNKNOWN)
-        postal = [
-            line for line in others if any(map(self.is_postal, self.block(line))) and self.block(line)[2:]
-        ]
-        return [line for line in self.lines_in(Role.ADDRESSEE) + postal if self.depth(line) < ADDRESSES]
+        """The lines that may be the addressee's: also any block with a postcode that a window could show."""
+        postal = [block for block in self.blocks if block[2:] and any(map(self.is_postal, block))]
+        placed = [line for block in postal for line in block if self.depth(block[0]) > TOP]
+        return [line for line in self.lines_in(Role.ADDRESSEE) + placed if self.depth(line) < ADDRESSES]
 
     @cached_property
     def is_addressed_to_a_person(self) -> bool:

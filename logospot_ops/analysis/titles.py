@@ -8,7 +8,7 @@ from logospot_ops.analysis.layout import LARGE
 from logospot_ops.analysis.page import PageAnalysis
 from logospot_ops.analysis.roles import Role
 from logospot_ops.analysis.wording import AMOUNT
-from logospot_ops.documents.text.page_text import Line
+from logospot_ops.documents.text.page_text import TOP, Line
 from logospot_ops.languages.kinds import FORMS, Kind
 from logospot_ops.languages.names import has_legal_form
 from logospot_ops.languages.vocabulary import Vocabulary
@@ -84,7 +84,10 @@ def titles_of(page: PageAnalysis) -> list[Title]:
         size = round(2 * title.line.size / usual) if title.line else 0
         return title.is_large and title.is_bare, title.is_subject, not title.is_field, title.is_bare, size
 
-    return sorted(titles, key=rank, reverse=True)
+    names = [writer.line for writer in page.writers if page.depth(writer.line) < TOP]
+    return sorted(
+        (title for title in titles if title.is_bare or title.line not in names), key=rank, reverse=True
+    )
 
 
 def is_subject(page: PageAnalysis, line: Line) -> bool:

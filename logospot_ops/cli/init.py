@@ -34,8 +34,8 @@ def init(folder: Annotated[Path, typer.Argument(metavar="MAILROOM", help="The fo
     out.print(
         f"The mailroom {folder} is ready. Next:\n"
         f"  1. Name your departments in {settings}\n"
-        f"  2. logospot enroll {folder} SENDER LOGO_FILE --department NAME\n"
-        f"  3. Put mail in {mailroom.inbox}\n"
-        f"  4. logospot run {folder}, or logospot ui {folder}",
+        f"  2. logospot import {folder} SUPPLIER_LIST\n"
+        f"  3. logospot learn {folder} OLD_MAIL, which has a folder for each department\n"
+        f"  4. Put mail in {mailroom.inbox}, and then: logospot run {folder}",
         soft_wrap=True,
     )

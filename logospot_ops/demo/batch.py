@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logospot_ops.demo import wording as says
-from logospot_ops.demo.letters import blank_page, fax_cover, joined, letter, scanned
+from logospot_ops.demo.letters import ADDRESSEE, blank_page, fax_cover, joined, letter, scanned
 from logospot_ops.demo.logos import COMPANIES, LEARNED_SENDER, UNKNOWN_SENDER, logo
 from logospot_ops.errors import SetupError
 
 SETTINGS = """\
-departments = ["accounts", "legal", "research"]
+departments = ["accounts", "legal", "personnel", "research"]
 settle_seconds = 0
 
 # Our own people are believed when they forward mail.
@@ -57,9 +57,9 @@ def make_demo(folder: Path) -> dict[str, str]:
         logo(sender).save(home / "logo.png")
         details = f'name = "{name}"\ndepartment = "{department}"\nphrases = ["{name}"]\n'
         (home / "sender.toml").write_text(f'{details}emails = ["{sender}.example"]\n')
-    (folder / OLD_MAIL / "legal").mkdir(parents=True)
-    for name, wording in ("policy.pdf", says.POLICY), ("claim.pdf", says.CLAIM):
-        (folder / OLD_MAIL / "legal" / name).write_bytes(_with_name(LEARNED_SENDER, wording))
+    for mail in _old_mail():
+        (folder / OLD_MAIL / mail.place).mkdir(parents=True, exist_ok=True)
+        (folder / OLD_MAIL / mail.place / mail.name).write_bytes(mail.data)
     # Mail is taken oldest first, so the order of arrival settles which copy is the duplicate.
     for arrival, mail in enumerate(batch, int(inbox.stat().st_mtime) - len(batch)):
         (inbox / mail.name).write_bytes(mail.data)
@@ -68,14 +68,34 @@ def make_demo(folder: Path) -> dict[str, str]:
     return {mail.name: mail.place for mail in batch} | PIECES
 
 
+def _old_mail() -> list[Mail]:
+    applicants = list(says.APPLICATIONS)[:-1]
+    return [
+        Mail("policy.pdf", "legal", _with_name(LEARNED_SENDER, says.POLICY)),
+        Mail("claim.pdf", "legal", _with_name(LEARNED_SENDER, says.CLAIM)),
+        Mail("haulage.pdf", "legal", _headed("brightquay", says.HAULAGE)),
+        Mail("pallet-hire.pdf", "legal", _headed("brightquay", says.PALLETS)),
+        *(Mail(f"{name.split()[1].lower()}.pdf", "personnel", _application(name)) for name in applicants),
+    ]
+
+
+def _application(name: str) -> bytes:
+    return letter(letterhead=[name], **says.APPLICATIONS[name]._asdict())
+
+
 def _batch() -> list[Mail]:
     shipping = _headed("brightquay", says.SHIPPING)
     lease = joined(_headed("ashgrove-pike", says.LEASE), _second_page(says.LEASE_CHANGES))
     duplex = joined(_headed("torfell-institute", says.SURVEY), blank_page())
     fax = joined(fax_cover(), _headed("ashgrove-pike", says.TRADE_MARK))
+    to_a_person = "Private and confidential", "Ms Ngozi Okafor", *ADDRESSEE
+    personal = letter(logo("halvern-bank"), addressee=to_a_person, **says.LOAN._asdict())
     return [
         Mail("bank-charges.pdf", "accounts", _headed("halvern-bank", says.CHARGES)),
         Mail("invoice-BQ-20418.pdf", "accounts", shipping),
+        Mail("warehousing.pdf", "legal", _headed("brightquay", says.WAREHOUSING)),
+        Mail("application.pdf", "personnel", _application(list(says.APPLICATIONS)[-1])),
+        Mail("scan-0008.pdf", "review", scanned(personal, seed=10)),
         Mail("electricity-bill.pdf", "accounts", _headed("voltessa", says.ELECTRICITY)),
         Mail("lease-renewal.pdf", "legal", lease),
         Mail("loan-77-4102.pdf", "legal", _headed("halvern-bank", says.DEFAULT)),
@@ -111,12 +131,12 @@ def _stack() -> bytes:
     return scanned(joined(*pages), bitonal=True, seed=9)
 
 
-def _second_page(wording: says.Wording) -> bytes:
+def _second_page(wording: says.Letter) -> bytes:
     paragraphs = [text for text in wording.body if not text.startswith("Dear")]
     return letter(addressee=(), subject=wording.subject, body=paragraphs, footer="Page 2 of 2")
 
 
-def _headed(sender: str, wording: says.Wording) -> bytes:
+def _headed(sender: str, wording: says.Letter) -> bytes:
     """On the company's paper, where only the logo names it."""
     company = COMPANIES[sender]
     footer = f"Registered office: {', '.join(company.address)}"
@@ -125,16 +145,16 @@ def _headed(sender: str, wording: says.Wording) -> bytes:
     )
 
 
-def _with_name(sender: str, wording: says.Wording) -> bytes:
+def _with_name(sender: str, wording: says.Letter) -> bytes:
     return letter(logo(sender), letterhead=COMPANIES[sender].letterhead, **wording._asdict())
 
 
-def _typed(sender: str, wording: says.Wording) -> bytes:
+def _typed(sender: str, wording: says.Letter) -> bytes:
     """On plain paper, where only the text names it."""
     return letter(letterhead=COMPANIES[sender].letterhead, date="2 March", **wording._asdict())
 
 
-def _forwarded(sender: str, wording: says.Wording) -> bytes:
+def _forwarded(sender: str, wording: says.Letter) -> bytes:
     """An email without attachments, passed on by a colleague. Only the quoted From names the company."""
     email = EmailMessage()
     email["From"], email["To"] = "Ngozi Okafor <n.okafor@marlowe.example>", "post@marlowe.example"

@@ -3,20 +3,20 @@
 from typing import NamedTuple
 
 
-class Wording(NamedTuple):
+class Letter(NamedTuple):
     subject: str
     body: tuple[str, ...]
 
 
-def note(subject: str, *paragraphs: str) -> Wording:
+def note(subject: str, *paragraphs: str) -> Letter:
     closing = "Please quote the heading of this letter in any reply. Our office is open from nine to five."
-    return Wording(subject, ("Dear Ms Okafor,", *paragraphs, closing, "Yours sincerely,", "", "J. Lindqvist"))
+    return Letter(subject, ("Dear Ms Okafor,", *paragraphs, closing, "Yours sincerely,", "", "J. Lindqvist"))
 
 
-def bill(subject: str, *items: tuple[str, float]) -> Wording:
+def bill(subject: str, *items: tuple[str, float]) -> Letter:
     rows = (*items, ("Total due", sum(amount for _, amount in items)))
     terms = "Payment is due within 30 days. Please give the number above as your reference."
-    return Wording(subject, (*(f"{item}\t£{amount:,.2f}" for item, amount in rows), "", terms))
+    return Letter(subject, (*(f"{item}\t£{amount:,.2f}" for item, amount in rows), "", terms))
 
 
 CHARGES = bill("Account charges for February", ("Account fee", 18), ("Transfers abroad (6)", 54))
@@ -70,3 +70,23 @@ CONTRACT_CHANGES = note(
 )
 SICK_NOTE = note("Statement of fitness for work", "Your employee should stay at home until 16 March.")
 WATER = bill("Heating bill 5530-0342", ("District heat, 2,100 kWh", 231), ("Standing charge", 19.5))
+HAULAGE, PALLETS, WAREHOUSING = (
+    Letter(f"{what} agreement", ("This agreement is made between the parties named below.", clause))
+    for what, clause in [
+        ("Haulage", "1. The carrier collects from the works on every weekday."),
+        ("Pallet hire", "1. Pallets remain the property of the carrier."),
+        ("Warehousing", "1. The carrier keeps the goods dry, insured and apart from others."),
+    ]
+)
+APPLICATIONS = {
+    name: note(f"Application for the post of {post}", f"I have worked as a {post} for {years} years.")
+    for name, post, years in [
+        ("Imre Szalai", "toolmaker", "six"),
+        ("Hana Whitlock", "buyer", "three"),
+        ("Tomos Pryce", "welder", "eleven"),
+        ("Leila Marchetti", "test engineer", "four"),
+    ]
+}
+LOAN = note(
+    "Your personal loan", "The fixed rate on your loan ends in May. Please call me when it suits you."
+)

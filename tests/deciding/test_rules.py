@@ -27,7 +27,7 @@ NOT_HEADED = {
     "a note under a title": [(22, 90, "Rechnung", 18), (22, 110, "Verzug auch ohne Mahnung"), *TABLE],
     "an item": [(22, 90, "Invoice"), (22, 130, "Reminder fee"), (100, 130, "1"), (160, 130, "5.00")],
     "the body": [BODY, (22, 150, "We send no reminder")],
-    "a company": [(22, 20, "Reminder Software Ltd", 18), BODY],
+    "a company": [(110, 20, "Reminder Software Ltd", 18), BODY],
     "vetoed": [(22, 90, "Reminder", 18), BODY, (22, 200, "See our credit note.")],
 }
 

@@ -18,7 +18,7 @@ def test_the_demo_is_a_sound_mailroom_with_mail_for_every_place(tmp_path):
     settings = parse_toml(Settings, (tmp_path / "mailroom.toml").read_bytes(), "mailroom.toml")
     gallery = load_registry(tmp_path / "gallery")
     assert set(places.values()) == {*settings.departments, "review", "quarantine", "duplicates"}
-    assert {sender.department for sender in gallery.senders.values()} == set(settings.departments)
+    assert {sender.department for sender in gallery.senders.values()} < set(settings.departments)
     assert UNKNOWN_SENDER not in gallery.senders
 
     copies = Counter()

@@ -32,14 +32,11 @@ def lettering_doubts(logo_clue: Clue, sheet: Sheet) -> Iterator[Clue]:
     knowledge, page, key = sheet.knowledge, sheet.analysis, logo_clue.senders[0]
     sender, found = knowledge.registry.senders[key], logo_clue.evidence
     box = sheet.text.from_page(Box(*found["box"]), sheet.page.width, sheet.page.height)
-    inside = [
-        line for line in page.lines if _distance(line.box, box) < -line.size / 2 and _may_name(page, line)
-    ]
-    beside = [
-        w.line for w in page.writers[:1] if w.is_backed and _distance(w.line.box, box) < 2 * w.line.size
-    ]
+    # The spotter's box leaves out small print.
+    near = [line for line in page.lines if _distance(line.box, box) < 2 * line.size and _may_name(page, line)]
+    writers = [writer.line for writer in page.writers[:1] if writer.is_backed and writer.line in near]
     names = [name for name in (sender.name, *sender.phrases) if name]
-    strange = [w for w in _sure_words([*inside, *beside]) if not _is_in(w, " ".join([key, *names]))]
+    strange = [w for w in _sure_words(near) if not _is_in(w, " ".join([key, *names]))]
     if not strange:
         return
     ocr = Ocr(knowledge.settings.languages, knowledge.settings.limits)
@@ -47,13 +44,11 @@ def lettering_doubts(logo_clue: Clue, sheet: Sheet) -> Iterator[Clue]:
     lettering = [line for logo in logos for line in _lettering(logo, ocr)]
     strange = [word for word in strange if not _is_in(word, " ".join(line.text for line in lettering))]
     printed = " ".join(line.text for line in page.lines if page.roles[line] is not Role.ADDRESSEE)
-    is_replaced = set(strange) & set(_sure_words(inside)) and not all(
-        _is_in(word, printed) for word in _sure_words(lettering)
-    )
+    is_replaced = strange and not all(_is_in(word, printed) for word in _sure_words(lettering))
     own_names = [*names, *_sure_words(lettering)]
     is_a_strangers = (
         own_names
-        and set(strange) & set(_sure_words(beside))
+        and set(strange) & set(_sure_words(writers))
         and not any(_is_in(_core(name), printed) for name in [key, *own_names])
     )
     if is_replaced or is_a_strangers:

@@ -78,6 +78,8 @@ def _pages(path: Path, limits: Limits, dpi: int, only: set[int] | None) -> Gener
     elif kind in kinds.PICTURES:
         request = path, kind, dpi, only, limits.pages, limits.megapixels
         yield from _decoded_pages("pictures:pages", request, limits)
+    elif kind == kinds.ZIP:
+        yield from _decoded_pages("office.printing:pages", (path, dpi, only, limits), limits)
     else:
         raise UnsupportedDocument(f"The file's type ({kind}) is not one that Logospot reads as pages.")
 

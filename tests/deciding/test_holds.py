@@ -4,6 +4,7 @@ from email.message import EmailMessage
 
 import pytest
 from compressed_rtf import compress
+from PIL import Image, ImageDraw
 
 from logospot_ops.deciding.decide import decide
 from logospot_ops.deciding.explain import Explainer
@@ -11,8 +12,8 @@ from logospot_ops.deciding.recognisers.messages import MessageRecogniser
 from logospot_ops.demo.letters import BODY, joined, letter
 from logospot_ops.documents.containers.contents import Envelope, Message
 from logospot_ops.mailroom.mailroom import Mailroom
-from tests.documents.emails import SIGNATURE_PICTURE, word_file
-from tests.documents.forms import picture, saved
+from tests.documents.emails import word_file
+from tests.documents.forms import saved
 from tests.documents.invoices import UBL, VALUES
 from tests.documents.outlook_files import compound_file, outlook_message, texts, winmail
 from tests.mail import invoice
@@ -57,6 +58,12 @@ def mail(*files, text="Please find it.", html=None, **headers):
     for data in files:
         email.add_attachment(data, "application", "octet-stream", filename="file")
     return bytes(email)
+
+
+def scan_of(text):
+    image = Image.new("L", (1200, 600), 255)
+    ImageDraw.Draw(image).text((50, 250), f"IBAN {text}", 0, font_size=36)
+    return saved(image, "PNG")
 
 
 def rtf(text):
@@ -115,8 +122,9 @@ PLACES_OF_AN_IBAN = {
     "above a forward": lambda iban: mail(
         by_tarn(), text=f"{iban}\n\nFrom: {TARN}\nDate: 2/3/26 9:12\n\nHello", Subject="Fwd: x", From=US
     ),
-    "in a Word file": lambda iban: mail(word_file(iban[:7], iban[7:], logo_png=SIGNATURE_PICTURE)),
-    "in its footer": lambda iban: mail(word_file(footer1_xml=f"<ftr><p><t>{iban}</t></p></ftr>")),
+    "in a Word file": lambda iban: mail(word_file(iban[:7], iban[7:])),
+    "in its footer": lambda iban: mail(word_file(footer=iban)),
+    "in a scan within it": lambda iban: mail(word_file("See below.", picture=scan_of(iban))),
     "around a stack": lambda iban: mail(joined(SEPARATOR, by_tarn()), text=iban),
     "under a rule, by a signature": lambda iban: letter(
         subject="Bill", body=[*BODY, "Tarn Werke"], footer=iban
@@ -163,9 +171,8 @@ def test_some_ibans_are_no_change(text, explained):
 
 UNCHECKED = {
     "an older Word file": lambda: {"files": [compound_file({"WordDocument": b"x"})]},
-    "a scan within a Word file": lambda: {"files": [word_file(scan_png=saved(picture(100), "PNG"))]},
-    "a workbook within one": lambda: {"files": [word_file(book_xlsx=b"PK")]},
-    "a damaged one": lambda: {"files": [word_file("<")]},
+    "a workbook within a Word file": lambda: {"files": [word_file(book_xlsx=b"PK")]},
+    "a damaged one": lambda: {"files": [word_file(document_xml="<")]},
     "an endless body": lambda: {"files": [NAMELESS], "text": "We thank you.\n" * 100_000},
 }
 

@@ -8,6 +8,8 @@ import tempfile
 import zipfile
 from email.message import EmailMessage
 
+import docx
+from docx.shared import Mm
 from pypdf.generic import ArrayObject, DictionaryObject, NameObject
 
 from logospot_ops.demo.letters import blank_page
@@ -61,12 +63,19 @@ def zipped(files):
     return file.getvalue()
 
 
-def word_file(*runs, **members):
+def word_file(*runs, footer="", picture=None, **members):
     """One paragraph of `runs`. `members` are further files under word/, with "_" for the dot."""
-    text = "".join(f"<w:r><w:t>{run}</w:t></w:r>" for run in runs)
-    body = f'<w:document xmlns:w="urn:word"><w:body><w:p>{text}</w:p></w:body></w:document>'
-    others = {f"word/{name.replace('_', '.')}": data for name, data in members.items()}
-    return zipped({"[Content_Types].xml": b"<Types/>", "word/document.xml": body} | others)
+    document = docx.Document()
+    paragraph = document.add_paragraph()
+    for run in runs:
+        paragraph.add_run(run)
+    document.sections[0].footer.paragraphs[0].text = footer
+    if picture:
+        document.add_picture(io.BytesIO(picture), Mm(150))
+    document.save(file := io.BytesIO())
+    with zipfile.ZipFile(file) as package:
+        own = {name: package.read(name) for name in package.namelist()}
+    return zipped(own | {f"word/{name.replace('_', '.')}": data for name, data in members.items()})
 
 
 def uuencoded(files):

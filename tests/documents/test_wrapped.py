@@ -124,7 +124,7 @@ def test_a_zip_is_refused_by_its_unpacked_size_even_if_it_lies(file_of):
 def test_an_office_file_stays_whole(data, file_of):
     assert files_in(file_of(attaching(data))) == {"file.bin": data}
     with pytest.raises(UnsupportedDocument, match="Office document"):
-        files_in(file_of(data))
+        files_in(file_of(data)) or next(read_pages(file_of(data)))
 
 
 def with_password(data):

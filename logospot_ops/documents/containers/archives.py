@@ -6,12 +6,11 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 
-from logospot_ops.documents.containers import office
 from logospot_ops.documents.refusals import check_bytes
 from logospot_ops.errors import EncryptedDocument, UnsupportedDocument
 
 PACKAGE_MARKS = {"[Content_Types].xml", "mimetype", "Index/Document.iwa", "Index.zip", "META-INF/MANIFEST.MF"}
-"""Office, OpenDocument, iWork and Java files are ZIPs too."""
+"""Office, OpenDocument, iWork and Java files are ZIPs too, but each is one document."""
 LITTER = re.compile(r"(?:^|/)(?:__MACOSX/.*|\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini|)$", re.I)
 """What Finder and Explorer pack along, and the entries of folders."""
 ASIC_TYPE = b"application/vnd.etsi.asic-"
@@ -26,7 +25,7 @@ def contents(data: bytes, megabytes: float) -> Iterator[tuple[str, bytes]]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         frame = _signature_frame(archive)
         if PACKAGE_MARKS.intersection(archive.namelist()) - frame:
-            raise office.refusal(archive)
+            return
         entries = (info for info in archive.infolist() if info.filename not in frame)
         members = [(path, info) for info in entries if not LITTER.search(path := _path(info))]
         if not members:

@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from logospot_ops.documents.invoices.invoice import Invoice
-from logospot_ops.errors import UnsupportedDocument
 
 
 @dataclass(frozen=True)
@@ -80,10 +79,3 @@ class Part(NamedTuple):
     """If it is an invoice's XML: the position, among the parts, of the PDF that shows the same invoice."""
     invoice: Invoice | None = None
     """If it is such a PDF: what that XML states."""
-
-
-class OfficeDocument(UnsupportedDocument):
-    """A Word, Excel or similar file."""
-
-    text: str | None = None
-    """All that it shows, if that could be read."""

@@ -15,8 +15,8 @@ from logospot_ops.errors import UnreadableDocument
 def unpack(path: Path, limits: Limits = DEFAULT_LIMITS) -> Iterator[Part]:
     """Every attachment, readable or not, with nested containers flattened; nothing for any other file.
 
-    A container that is damaged or past a limit is an UnreadableDocument, and an Office file or an encrypted
-    one an UnsupportedDocument. Both are raised before the first part.
+    A container that is damaged or past a limit is an UnreadableDocument, and an older Office file or an
+    encrypted one an UnsupportedDocument. Both are raised before the first part.
     """
     if _may_be_container(path):
         check_bytes(path.stat().st_size, limits.megabytes)

@@ -40,7 +40,7 @@ class Line:
     box: Box
     size: float
     confidences: tuple[int, ...]
-    """One for each word of `text`, out of 100. Only a PDF's own text has 100."""
+    """One for each word of `text`, out of 100. Only a file's own text has 100."""
 
     @cached_property
     def folded(self) -> str:
@@ -89,7 +89,7 @@ class DocumentText(Protocol):
     """A document's text by page number, the cheapest first. Asking twice costs nothing."""
 
     def own(self, number: int) -> PageText | None:
-        """A PDF's own text. None for a scan, or if the text is not what the page shows."""
+        """A PDF's or Office file's own text. None for a scan, or if the text is not what the page shows."""
 
     def head(self, number: int) -> PageText:
         """At least the letterhead and the address."""

@@ -1,4 +1,4 @@
-"""A document's text: the PDF's own where it is usable, else what OCR reads."""
+"""A document's text: the file's own where it is usable, else what OCR reads."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -6,10 +6,11 @@ from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
-from logospot_ops.documents.kinds import PDF, kind_of
+from logospot_ops.documents.kinds import PDF, ZIP, kind_of
 from logospot_ops.documents.limits import DEFAULT_LIMITS, Limits
 from logospot_ops.documents.page import Grey
 from logospot_ops.documents.reading import read_pages
+from logospot_ops.documents.sandbox.decoder import decode
 from logospot_ops.documents.text.ocr import Ocr
 from logospot_ops.documents.text.page_text import PageText
 from logospot_ops.documents.text.pdf_text import PdfText
@@ -60,8 +61,7 @@ class TextReader:
     def own(self, number: int) -> PageText | None:
         if self._readings.has(number, "own"):
             return self._readings.get(number, "own")
-        picture = partial(self.picture, number)
-        return self._read(number, "own", lambda: self._pdf.page(number, picture) if self._pdf else None)
+        return self._read(number, "own", lambda: self._own_text(number))
 
     def head(self, number: int) -> PageText:
         kept = self._kept(number, "head", "ends", "whole")
@@ -102,8 +102,14 @@ class TextReader:
         return self._drawn(number) if at_hand is None else at_hand
 
     @cached_property
-    def _pdf(self) -> PdfText | None:
-        return PdfText(self._path(), self._limits) if kind_of(self._path()) == PDF else None
+    def _own_text(self) -> Callable[[int], PageText | None]:
+        """By page number."""
+        path = self._path().absolute()
+        if (kind := kind_of(path)) == PDF:
+            pdf = PdfText(path, self._limits)
+            return lambda number: pdf.page(number, partial(self.picture, number))
+        texts = decode("office.printing:texts", path, limits=self._limits) if kind == ZIP else ()
+        return dict(enumerate(texts, 1)).get
 
     def _kept(self, number: int, *parts: Part) -> PageText | None:
         return self.own(number) or next(filter(None, (self._readings.get(number, p) for p in parts)), None)

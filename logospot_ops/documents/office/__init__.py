@@ -1,0 +1,1 @@
+"""Word, Excel and OpenDocument files, set as ordinary pages in the decoder."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from pydantic import TypeAdapter
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from logospot_ops.analysis.survey import SpottedPage, survey
@@ -21,7 +21,8 @@ from logospot_ops.languages.kinds import Kind
 from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.invoices import stored_invoice
 from logospot_ops.mailroom.ledger.changes import Actor, conclude
-from logospot_ops.mailroom.ledger.tables import Document, PageRow
+from logospot_ops.mailroom.ledger.tables import Document, PageRow, WordsRow
+from logospot_ops.mailroom.library.keeping import forget
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.messages import EnclosureLost, enclosure_of, whole_message
 from logospot_ops.mailroom.page_images import page_image
@@ -144,6 +145,9 @@ def settle(
     if document.held and not document.personal and not decision.sender and not is_held(decision):
         # As after a restore that lost what was learned. Without the sender, its checks have not run.
         decision = _hold(document, "It was held, and the sender that it was checked against is now unknown.")
+    if decision.personal and not document.opened:  # An earlier release may have indexed it as it waited.
+        session.execute(delete(WordsRow).filter_by(document_id=document.id))
+        forget(mailroom, session, document.id)
     following = {} if document.companion == "twin" else {"companion": decision.companion, "follows": None}
     return conclude(
         session,

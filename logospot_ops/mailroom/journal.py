@@ -18,11 +18,13 @@ from logospot_ops.errors import SetupError
 from logospot_ops.mailroom.destinations import TRAYS
 from logospot_ops.mailroom.ledger.changes import Actor, note, set_journaled
 from logospot_ops.mailroom.ledger.earlier_traces import earlier_traces
+from logospot_ops.mailroom.ledger.seals import OPENED
 from logospot_ops.mailroom.ledger.tables import (
     Acknowledgement,
     Base,
     DeliveryRow,
     Document,
+    Event,
     Fate,
     JournalPosition,
     Made,
@@ -37,7 +39,7 @@ from logospot_ops.mailroom.ledger.traces import traces_of
 from logospot_ops.mailroom.mailroom import Mailroom
 
 Record = dict[str, Any]
-"""One document's row, with its rows of `deliveries`, `acknowledgements` and `traces`."""
+"""One document's row, with its rows of `deliveries`, `acknowledgements` and `traces`, and its `opening`."""
 Row = TypeVar("Row", bound=Base)
 
 RECORDS_PER_FILE = 2000
@@ -156,6 +158,8 @@ def _records(session: Session, ids: Sequence[str]) -> dict[str, Record]:
         records[document_id]["acknowledgements"].append(_values(acknowledgement))
     for trace in traces_of(session, ids):
         records[trace.document_id]["traces"].append(_values(trace))
+    for event in session.scalars(select(Event).where(Event.document_id.in_(ids), Event.what == OPENED)):
+        records[str(event.document_id)]["opening"] = {"at": event.at, "person": event.person}
     return records
 
 
@@ -192,6 +196,11 @@ def _replay(session: Session, record: Record, actor: Actor) -> bool:
             document.state = State.RECEIVED
         note(session, document, actor, "Entered again from the archive's journal.")
         session.flush()
+    if opening := record.get("opening"):  # It raises no revision.
+        session.execute(update(Document).filter_by(id=record["id"]).values(opened=True))
+        line = {"document_id": record["id"], "what": OPENED}
+        if not session.scalar(select(Event.id).filter_by(**line)):
+            session.add(_row(Event, opening | line))
     for acknowledgement in record["acknowledgements"]:
         session.merge(_row(Acknowledgement, acknowledgement))
     for trace in (_row(Trace, values) for values in record["traces"]):

@@ -11,6 +11,7 @@ from logospot_ops.errors import LogospotError
 from logospot_ops.mailroom.decisions import decide_stored, page_rows, stored_pages
 from logospot_ops.mailroom.ledger.changes import WAITS_FOR_REVIEW
 from logospot_ops.mailroom.ledger.counts import count_in_review
+from logospot_ops.mailroom.ledger.seals import IS_OPEN
 from logospot_ops.mailroom.ledger.tables import Document
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.page_images import page_image
@@ -31,7 +32,7 @@ class Preview:
     routes: list[tuple[Document, str]]
     """Each with its department, newest first."""
     untried: int
-    """How many waiting letters there was no time or no text for."""
+    """How many waiting letters are sealed, or there was no time or no text for."""
 
 
 def preview(mailroom: Mailroom, key: str, sender: Sender, logo: bytes | None = None) -> Preview:
@@ -43,7 +44,7 @@ def preview(mailroom: Mailroom, key: str, sender: Sender, logo: bytes | None = N
     )
     knowledge = replace(mailroom.knowledge, registry=registry)
     spotter = make_spotter(gallery, settings.method, threshold=settings.threshold, paper=settings.paper)
-    newest = select(Document).where(WAITS_FOR_REVIEW).order_by(Document.received_at.desc())
+    newest = select(Document).where(WAITS_FOR_REVIEW, IS_OPEN).order_by(Document.received_at.desc())
     with mailroom.ledger.session() as session:
         waiting = session.scalars(newest.limit(MOST_TRIED)).all()
 

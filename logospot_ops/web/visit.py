@@ -16,9 +16,10 @@ from sqlalchemy import ColumnElement, Executable, func, select
 from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.ledger.changes import NEEDS_A_PERSON
 from logospot_ops.mailroom.ledger.scope import scoped_ledger
-from logospot_ops.mailroom.ledger.tables import Document, PageRow, State
+from logospot_ops.mailroom.ledger.seals import UNREAD, seals_on, seals_on_messages
+from logospot_ops.mailroom.ledger.tables import Document, PageRow
 from logospot_ops.mailroom.mailroom import Mailroom
-from logospot_ops.web.access import Visitor
+from logospot_ops.web.access import Forbidden, Visitor
 from logospot_ops.web.grants import grants_of
 from logospot_ops.web.problems import Missing
 from logospot_ops.web.rendering import address, render
@@ -28,7 +29,7 @@ NOTICE_COOKIE = "logospot_notice"
 ZONE_COOKIE = "logospot_zone"
 """Set by the script to the time zone that Airflow's own pages show."""
 
-UNDECIDED = Document.state.in_([State.RECEIVED, State.RASTERIZED, State.NEEDS_CUTTING, State.NEEDS_TEXT])
+UNDECIDED = Document.state.in_(UNREAD)
 
 HEAVY_WORK = Lock()
 """Held while matching logos. Running tasks need the API server too, so that gets one core at most."""
@@ -99,7 +100,27 @@ class Visit:
             raise Missing("There is no such document among the mail that you may see.")
         return document
 
+    def seals(self, documents: Sequence[Document]) -> dict[str, Document]:
+        """By id, those of the documents that are withheld, each with the letter that is the cause."""
+        with self.unscoped.ledger.session() as session:
+            return seals_on(session, [document.id for document in documents])
+
+    def subjects(self, documents: Sequence[Document]) -> dict[str, str | None]:
+        """By id, the subjects of those of the documents' messages that may be shown."""
+        with self.unscoped.ledger.session() as session:
+            withheld = seals_on_messages(session, documents)
+        return {d.id: d.message.get("subject") for d in documents if d.message and d.id not in withheld}
+
+    def readable(self, document_id: str) -> Document:
+        """The document, for a route that gives out or uses some of its content."""
+        document = self.document(document_id)
+        if seal := self.seals([document]).get(document.id):
+            why = "it is opened as personal mail" if seal.is_sealed else "a run has read it"
+            raise Forbidden(f"Nothing of {document.name} is shown until {why}.")
+        return document
+
     def page(self, document_id: str, number: int) -> PageRow:
+        self.readable(document_id)
         for page in self.values(select(PageRow).filter_by(document_id=document_id)):
             if page.number == number:
                 return page

@@ -8,6 +8,7 @@ from io import StringIO
 
 from sqlalchemy import ColumnElement, select, tuple_
 
+from logospot_ops.mailroom.ledger.seals import IS_OPEN
 from logospot_ops.mailroom.ledger.tables import Document, InvoiceRow, State
 from logospot_ops.mailroom.mailroom import Mailroom
 
@@ -30,25 +31,26 @@ COLUMNS = (
 def export_csv(mailroom: Mailroom, conditions: Sequence[ColumnElement[bool]]) -> Iterator[str]:
     """Oldest first, some rows at a time."""
     yield _lines([COLUMNS])
-    query = select(Document, InvoiceRow.content).outerjoin(InvoiceRow).where(*conditions)
+    query = select(Document, InvoiceRow.content, IS_OPEN).outerjoin(InvoiceRow).where(*conditions)
     rest = query = query.order_by(Document.received_at, Document.id).limit(ROWS_AT_ONCE)
     while True:
         with mailroom.ledger.session() as session:
             rows = session.execute(rest).all()
         if not rows:
             return
-        yield _lines([_cells(document, invoice or {}) for document, invoice in rows])
+        yield _lines([_cells(document, invoice or {}, is_open) for document, invoice, is_open in rows])
         last = rows[-1][0]
         rest = query.where(tuple_(Document.received_at, Document.id) > (last.received_at, last.id))
 
 
-def _cells(document: Document, invoice: dict[str, object]) -> list[str]:
+def _cells(document: Document, invoice: dict[str, object], is_open: bool) -> list[str]:
     is_done = document.state == State.DONE
-    values = {name: getattr(document, name) for name in (*_STORED, "kind")}
-    values |= {f"invoice_{key}": invoice.get(key) for key in _INVOICE}
+    values = {name: getattr(document, name) for name in _STORED}
+    if is_open:
+        values |= {"kind": document.kind} | {f"invoice_{key}": invoice.get(key) for key in _INVOICE}
     values["outcome"] = document.outcome if is_done else "in_progress"
     values["department"] = document.destination if is_done else None
-    return [_as_text(values[name]) for name in COLUMNS]
+    return [_as_text(values.get(name)) for name in COLUMNS]
 
 
 def _as_text(value: object) -> str:

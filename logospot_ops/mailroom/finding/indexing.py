@@ -14,6 +14,7 @@ from logospot_ops.mailroom.batches import erasable
 from logospot_ops.mailroom.decisions import page_rows, stored_text
 from logospot_ops.mailroom.finding.word_index import index_entry
 from logospot_ops.mailroom.invoices import stored_invoice
+from logospot_ops.mailroom.ledger.seals import IS_OPEN, seals_on_messages
 from logospot_ops.mailroom.ledger.tables import Document, Outcome, State, WordsRow
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.messages import stored_message
@@ -33,7 +34,7 @@ def update_word_index(mailroom: Mailroom) -> int:
     finished = finished.where(
         Document.state == State.DONE, Document.outcome != Outcome.DUPLICATE, Document.purged_at.is_(None)
     )
-    finished = finished.where(~Document.is_sealed)
+    finished = finished.where(IS_OPEN)
     passes = [(WordsRow.id.is_(None), False), *[(WordsRow.wants_ocr.is_(True), True)] * with_ocr]
     indexed = set()
     with mailroom.ledger.lock("words"):
@@ -52,11 +53,16 @@ def update_word_index(mailroom: Mailroom) -> int:
 
 
 def _index(mailroom: Mailroom, document: Document, may_ocr: bool) -> None:
+    with mailroom.ledger.session() as session:
+        beside = seals_on_messages(session, [document]).get(document.id)
+    if beside and not beside.is_sealed:
+        return  # Until all of its message is read, it is not known whether the subject may be found.
     texts, unread, readable = list(_invoice_text(mailroom, document)), 0, True
     pages = [row.number for row in page_rows(mailroom, document.id) if not (row.survey or {}).get("blank")]
     envelope = []
     if message := stored_message(mailroom, document):
-        envelope = [message.envelope.from_name, message.envelope.from_address, message.envelope.subject]
+        envelope = [message.envelope.from_name, message.envelope.from_address]
+        envelope += [] if beside else [message.envelope.subject]
         texts += (
             [message.text] if document.spotted_with and not (pages or texts) else []
         )  # It is the message.

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from sqlalchemy import Select, Update, delete, func, insert, literal, or_, select, text, update
+from sqlalchemy import Select, Update, delete, exists, func, insert, literal, or_, select, text, update
 from sqlalchemy.orm import Session
 
 from logospot_ops.errors import UnreadableDocument
 from logospot_ops.mailroom.batches import MOST_STRIKES
+from logospot_ops.mailroom.ledger.seals import IS_OPEN
 from logospot_ops.mailroom.ledger.tables import LIBRARY_FORMAT, Document, LibraryRow, PageRow, State
 from logospot_ops.mailroom.library.crops import forget_crops
 from logospot_ops.mailroom.mailroom import Mailroom
@@ -66,7 +67,7 @@ def update_library(mailroom: Mailroom, jobs: int = 1) -> int:
 
 
 def forget(mailroom: Mailroom, session: Session, document_id: str) -> None:
-    """For retention, in the transaction that purges the document."""
+    """Take a document's pages out, in the transaction that purges or seals it."""
     if session.connection().dialect.name == "sqlite":
         session.execute(text("PRAGMA secure_delete = ON"))  # Or the miniatures would stay in free space.
     session.execute(delete(LibraryRow).where(LibraryRow.document_id == document_id))
@@ -74,10 +75,10 @@ def forget(mailroom: Mailroom, session: Session, document_id: str) -> None:
 
 
 def _unlisted() -> Select:
-    """A stack's pages are listed under its pieces."""
+    """A stack's pages are listed under its pieces, and a personal letter's once it is opened."""
     pages = select(PageRow.document_id, PageRow.number).outerjoin(LibraryRow)
-    cut = select(Document.id).filter_by(state=State.UNPACKED)
-    return pages.where(LibraryRow.number.is_(None), PageRow.document_id.not_in(cut))
+    is_due = exists().where(Document.id == PageRow.document_id, Document.state != State.UNPACKED, IS_OPEN)
+    return pages.where(LibraryRow.number.is_(None), is_due)
 
 
 def _work(mailroom: Mailroom) -> list[list[Key]]:

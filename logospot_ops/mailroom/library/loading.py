@@ -10,6 +10,7 @@ from sqlalchemy.orm import InstrumentedAttribute
 
 from logospot_ops.documents.page import Grey
 from logospot_ops.mailroom.ledger.database import Ledger
+from logospot_ops.mailroom.ledger.seals import IS_OPEN
 from logospot_ops.mailroom.ledger.tables import LIBRARY_FORMAT, Document, LibraryRow
 from logospot_ops.mailroom.library.hits import Hit
 from logospot_ops.mailroom.library.keeping import Key
@@ -37,7 +38,7 @@ def load(mailroom: Mailroom, *conditions: ColumnElement[bool]) -> Loaded:
     query = (
         select(LibraryRow.document_id, LibraryRow.number, Document.name)
         .join(Document, Document.id == LibraryRow.document_id)
-        .where(LibraryRow.format == LIBRARY_FORMAT, *conditions)
+        .where(LibraryRow.format == LIBRARY_FORMAT, IS_OPEN, *conditions)
         .order_by(Document.received_at, LibraryRow.document_id, LibraryRow.number)
     )
     with ledger.session() as session:

@@ -36,7 +36,7 @@ class Leaf(NamedTuple):
 
 @router.get("/documents/{document_id}/cuts")
 def cuts(visit: ThisVisit, document_id: str) -> Response:
-    document = visit.document(document_id)
+    document = visit.readable(document_id)
     shown = _with_neighbours(visit, document) if _can_be_cut(document) else []
     leaves = [leaf for each in shown for leaf in _leaves(visit, each)]
     return visit.show("cuts.html", document=document, shown=shown, leaves=leaves)
@@ -45,7 +45,10 @@ def cuts(visit: ThisVisit, document_id: str) -> Response:
 @router.post("/documents/{document_id}/cuts")
 def cut(visit: ThisVisit, document_id: str, cutting: Annotated[Cutting, Form()]) -> Response:
     pairs = (seen.split(":") for seen in cutting.seen)
-    seen = {visit.document(each).id: int(revision) for each, revision in pairs}
+    seen = {each: int(revision) for each, revision in pairs}
+    for document in map(visit.document, seen):
+        if _can_be_cut(document):  # Any other is refused below, as overtaken.
+            visit.readable(document.id)
     if not (changed := cut_by_hand(visit.unscoped, seen, set(cutting.starts), visit.visitor.name)):
         raise Conflict("Those are the cuts that it has already.")
     if visit.request.headers.get("accept") == "application/json":
@@ -63,7 +66,8 @@ def _with_neighbours(visit: Visit, document: Document) -> Sequence[Document]:
     if not document.stack_id:
         return [document]
     live = select(Document).where(Document.stack_id == document.stack_id, Document.state != State.UNPACKED)
-    usable = {piece.id for piece in visit.values(live) if _can_be_cut(piece)}
+    pieces = visit.values(live)
+    usable = {piece.id for piece in pieces if _can_be_cut(piece)} - visit.seals(pieces).keys()
     with visit.unscoped.ledger.session() as session:
         stack = session.get_one(Document, document.stack_id)
         by_page = {piece.piece["pages"][0]: piece for piece in session.scalars(live) if piece.piece}

@@ -1,4 +1,4 @@
-"""People's decisions: send, undo, try again, and set aside."""
+"""People's decisions: send, undo, open, try again, and set aside."""
 
 from collections.abc import Callable
 from typing import Annotated
@@ -13,6 +13,7 @@ from logospot_ops.errors import LogospotError
 from logospot_ops.mailroom.enrollment import sender_key
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, State
 from logospot_ops.mailroom.review import Conflict, mark_dealt_with, send_to, take_back, try_again
+from logospot_ops.mailroom.unsealing import unseal
 from logospot_ops.web.problems import Missing
 from logospot_ops.web.rendering import counted
 from logospot_ops.web.visit import ThisVisit, Visit
@@ -64,6 +65,12 @@ def undo(visit: ThisVisit, choice: Annotated[Choice, Form()]) -> Response:
     return _for_each(
         visit, choice, undo_one, lambda what: f"Undone: {what} will not go to {choice.department}."
     )
+
+
+@router.post("/documents/{document_id}/open")
+def open_letter(visit: ThisVisit, document_id: str) -> Response:
+    unseal(visit.unscoped, document_id, visit.visitor.name)
+    return visit.done("Opened. The history says that you did.", visit.url("documents", document_id))
 
 
 @router.post("/documents/{document_id}/retry")

@@ -24,8 +24,11 @@ Mark = Annotated[str, Query(pattern=r"^((-?[0-9]{1,6},){3}[0-9]{1,6})?$")]
 @router.get("/documents/{document_id}")
 def document(visit: ThisVisit, document_id: str, page: int | None = None, mark: Mark = "") -> Response:
     document = visit.document(document_id)
-    evidence = document.evidence or {}
-    pages = visit.values(select(PageRow).filter_by(document_id=document.id).order_by(PageRow.number))
+    seals = visit.seals([document])
+    seal = seals.get(document.id)
+    evidence = {} if seal else document.evidence or {}
+    in_order = select(PageRow).filter_by(document_id=document.id).order_by(PageRow.number)
+    pages = [] if seal else visit.values(in_order)
     shown = visit.page(document.id, page or evidence.get("page", 1)) if pages else None
     is_the_evidence = shown and shown.number == evidence.get("page")
     matched = _matched_sender(document, pages)
@@ -41,8 +44,11 @@ def document(visit: ThisVisit, document_id: str, page: int | None = None, mark: 
         pages=pages,
         shown=shown,
         box=[*map(int, mark.split(","))] if mark else evidence.get("box") if is_the_evidence else None,
-        invoice=stored_invoice(visit.mailroom, document.id),
-        message=stored_message(visit.mailroom, document),
+        seals=seals,
+        seal=seal,
+        sealed_letter=seal and _related(visit, seal.id),
+        invoice=None if seal else stored_invoice(visit.mailroom, document.id),
+        message=stored_message(visit.mailroom, document) if visit.subjects([document]) else None,
         text=shown and _stored_text(visit.mailroom, shown),
         senders={
             key: sender

@@ -37,6 +37,8 @@ def documents(visit: ThisVisit, filters: Annotated[Listing, Query()]) -> Respons
     return visit.show(
         "documents.html",
         documents=shown,
+        seals=visit.seals(shown),
+        subjects=visit.subjects(shown),
         paging=paging,
         filters=filters.model_dump(exclude_none=True, mode="json"),
         unread=filters.text and visit.count(*filters.range(visit.unscoped, visit.zone), NOT_READ_WHOLE),

@@ -58,7 +58,7 @@ def logo(visit: ThisVisit, key: str, name: str) -> Response:
 @router.get("/documents/{document_id}/download")
 def download(visit: ThisVisit, document_id: str) -> Response:
     """Never shown: a PDF, SVG or HTML file could run scripts with the visitor's login."""
-    document = visit.document(document_id)
+    document = visit.readable(document_id)
     if document.purged_at:
         raise Missing(f"{document.name} has been purged from the archive.")
     headers = {

@@ -34,8 +34,10 @@ def review(
         wanted.append(is_later | ((Document.received_at == after) & (Document.id > after_id)))
     queue = select(Document).where(*wanted).order_by(Document.received_at, Document.id)
     documents = visit.values(queue.limit(min(max(rows, ROWS), MOST_AT_ONCE)))
+    seals = visit.seals(documents)
     pages: dict[str, list[int]] = {document.id: [] for document in documents}
-    numbers = select(PageRow.document_id, PageRow.number).where(PageRow.document_id.in_(pages))
+    unsealed = pages.keys() - seals.keys()
+    numbers = select(PageRow.document_id, PageRow.number).where(PageRow.document_id.in_(unsealed))
     for document_id, number in visit.rows(numbers):
         pages[document_id].append(number)
     undelivered = select(Document).where(AWAITS_A_PERSONS_DELIVERY).order_by(Document.name)
@@ -43,6 +45,8 @@ def review(
         "review.html",
         documents=documents,
         pages=pages,
+        seals=seals,
+        subjects=visit.subjects(documents),
         further=max(visit.count(*wanted) - len(documents), 0),
         senders=visit.senders(document.sender or document.guess for document in documents),
         undelivered=visit.values(undelivered.limit(MOST_UNDOABLE)),

@@ -6,7 +6,8 @@ from fastapi import APIRouter, Form, Query, Response, UploadFile
 from pydantic import BaseModel
 from sqlalchemy import select
 
-from logospot_ops.mailroom.ledger.tables import Document, PageRow
+from logospot_ops.mailroom.ledger.seals import IS_OPEN
+from logospot_ops.mailroom.ledger.tables import Document, PageRow, State
 from logospot_ops.mailroom.library.keeping import pages_owed
 from logospot_ops.spotting.logo_image import decode_logo
 from logospot_ops.web.access import CHANGES_NOTHING
@@ -34,7 +35,8 @@ class ByFile(Options):
 @router.get("/search")
 def search_form(visit: ThisVisit) -> Response:
     has_pages = select(PageRow.number).where(PageRow.document_id == Document.id).exists()
-    recent = select(Document).where(has_pages).order_by(Document.received_at.desc()).limit(RECENT)
+    recent = select(Document).where(has_pages, Document.state != State.UNPACKED, IS_OPEN)
+    recent = recent.order_by(Document.received_at.desc()).limit(RECENT)
     return visit.show("search.html", options=Options(), logo=None, recent=visit.values(recent))
 
 

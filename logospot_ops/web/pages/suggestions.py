@@ -12,6 +12,7 @@ from sqlalchemy import select
 from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.directory import last_gallery_change
 from logospot_ops.mailroom.ledger.changes import WAITS_FOR_REVIEW
+from logospot_ops.mailroom.ledger.seals import IS_OPEN
 from logospot_ops.mailroom.ledger.tables import Document
 from logospot_ops.mailroom.library.dismissed import dismiss, dismissed_files, file_name
 from logospot_ops.mailroom.library.hits import Suggestion
@@ -54,7 +55,10 @@ class Grouper:
 def suggestions(visit: ThisVisit, page: int = 1) -> Response:
     visit.grants.need(REVIEW, "Seeing the suggestions")
     mailroom = visit.unscoped
-    waiting, owed = set(visit.values(select(Document.id).where(WAITS_FOR_REVIEW))), pages_owed(mailroom)
+    waiting, owed = (
+        set(visit.values(select(Document.id).where(WAITS_FOR_REVIEW, IS_OPEN))),
+        pages_owed(mailroom),
+    )
     queue = (waiting, owed, last_gallery_change(mailroom))
     dismissed = {file.name for file in dismissed_files(mailroom)}
     groups, fresh = _grouper(mailroom.location).latest(mailroom, queue) if waiting else ([], True)

@@ -11,6 +11,9 @@ function imageOf({ dataset, ariaLabel }) {
   return Object.assign(new Image(), { src, alt: `Page ${dataset.page} of ${ariaLabel}`, onload: fit });
 }
 
+const whyEmpty = ({ dataset }) =>
+  "sealed" in dataset ? "It is sealed. Send it on unopened, or open it on its page (o)." : "It has no pages to show. Press o to open it.";
+
 function fit() {
   const image = paper.querySelector("img");
   paper.style.width = `${100 * ZOOMS[zoom]}%`;
@@ -27,7 +30,7 @@ export function show(letter) {
   const pages = Number(row?.dataset.pages ?? 0);
   viewer.querySelector("output").value = pages ? `Page ${row.dataset.page} of ${pages}` : "";
   // A new element, since the old one would show the last letter until the next has loaded.
-  paper.replaceChildren(pages ? imageOf(row) : row ? "It has no pages to show. Press o to open it." : "");
+  paper.replaceChildren(pages ? imageOf(row) : row ? whyEmpty(row) : "");
   paper.parentElement.scrollTo(0, 0);
   fit();
   if (Number(row?.nextElementSibling?.dataset.pages)) ahead = imageOf(row.nextElementSibling);

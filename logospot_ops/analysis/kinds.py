@@ -71,15 +71,17 @@ def _by_its_words(page: PageAnalysis) -> Finding:
 
 
 def _of_a_form(page: PageAnalysis, titles: list[Title], body: str, has_sums: bool) -> Finding:
-    """Without a title, its fields are hints. An invoice's number counts twice: any form cites an order's."""
+    """Without a title, its fields are hints. An invoice's number, or a total with no addressee, is one more."""
     if titles and titles[0].stands_out and not titles[0].is_field:
         return Finding(titles[0].kind, "title", titles[0].line)
     named = dict.fromkeys(title.kind for title in titles)
-    found = _by_signs(body, page.words, [*named, *[Kind.INVOICE] * (Kind.INVOICE in named and has_sums)])
+    is_a_slip = page.is_a_slip and page.words.has("values.total", body)
+    hints = [Kind.INVOICE] * has_sums * ((Kind.INVOICE in named) + is_a_slip)
+    found = _by_signs(body, page.words, [*named, *hints])
     is_called_otherwise = any(
         line.size >= LARGE * usual_size(page) and not page.is_stock(line) and not page.row(line)
         for line in page.opening
-        if page.address and page.roles[line] is Role.UNKNOWN and line.box.y > page.address[0].box.y
+        if page.address and not page.is_a_slip and page.roles[line] is Role.UNKNOWN and line.box.y > page.address[0].box.y
     )
     return Finding() if found.kind in BILLS and is_called_otherwise else found
 

@@ -10,7 +10,7 @@ from logospot_ops.analysis.layout import LARGE, Block, is_legible
 from logospot_ops.analysis.numbering import PageNumber, page_number
 from logospot_ops.analysis.roles import ADDRESSES, Role, assign_roles, opening_of
 from logospot_ops.analysis.wording import Wording
-from logospot_ops.documents.text.page_text import TOP, Line, PageText
+from logospot_ops.documents.text.page_text import TOP, Line, PageText, around
 from logospot_ops.languages.folding import fold
 from logospot_ops.languages.names import CompanyName, has_legal_form, name_in
 
@@ -18,6 +18,8 @@ NOTE_WORDS, NOTICE_WORDS = 40, 170
 """The most prose on a cover sheet with a salutation, and on one without, where it is a notice."""
 NAME_WITHIN, ADDRESS_LINES = 2, 4
 """A writer's name is among the first lines of its block, and its details begin soon after."""
+SLIP_WIDTH = 48
+"""In type sizes."""
 TITLE_WITHIN = 3
 """Lines from the top."""
 
@@ -100,6 +102,13 @@ class PageAnalysis(Wording):
         postal = [block for block in self.blocks if block[2:] and any(map(self.is_postal, block))]
         placed = [line for block in postal for line in block if self.depth(block[0]) > TOP]
         return [line for line in self.lines_in(Role.ADDRESSEE) + placed if self.depth(line) < ADDRESSES]
+
+    @cached_property
+    def is_a_slip(self) -> bool:
+        """Whether it is set as a till receipt is: narrow, or addressed to nobody."""
+        written = around([line.box for line in self.legible]) if self.legible else None
+        is_narrow = written is not None and written.width < SLIP_WIDTH * self.type_size
+        return not self.greets and (is_narrow or not self.lines_in(Role.ADDRESSEE))
 
     @cached_property
     def is_addressed_to_a_person(self) -> bool:

@@ -44,6 +44,7 @@ class Title(NamedTuple):
 
 def title_in(folded: str, words: Vocabulary) -> Title | None:
     """Find the kinds that a text names. Of overlapping names, the longer counts."""
+    folded = re.sub(r"\b(?:\w ){4,}\w\b", lambda spaced: spaced[0].replace(" ", ""), folded)
     spans = [
         (*found.span(), kind) for kind in Kind for found in words.pattern(f"titles.{kind}").finditer(folded)
     ]
@@ -56,7 +57,7 @@ def title_in(folded: str, words: Vocabulary) -> Title | None:
         return None
     start, end, first = min(kept)
     rest = words.without(re.sub(r"[^\s\0]*\d\S*", " ", rest), "stock", "months", "subject", "page")
-    is_labelled = words.starts("number", folded[end:]) or words.starts("sent", folded[end:])
+    is_labelled = words.starts("number", folded[end:])
     is_labelled |= folded[end:].lstrip().startswith((":", "#")) or bool(
         re.search(r"n(?:r|ummer)$", folded[:end])
     )
@@ -65,7 +66,7 @@ def title_in(folded: str, words: Vocabulary) -> Title | None:
         is_bare=not re.search(r"[^\W\d]{4}", rest),
         is_theirs=first in FORMS and words.has("theirs", folded[:start]),
         is_ours=words.has("ours", folded[:start]),
-        is_field=is_labelled and not _NUMBER_AND_DATE.search(folded[end:]),
+        is_field=words.starts("sent", folded[end:]) or (is_labelled and not _NUMBER_AND_DATE.search(folded[end:])),
     )
 
 
@@ -118,5 +119,5 @@ def _may_be_a_title(page: PageAnalysis, line: Line) -> bool:
         return False
     is_in_the_body = page.salutation and line.box.y > page.salutation.box.y
     is_running = page.roles[line] is Role.PROSE or AMOUNT.search(line.text)
-    is_short = len(line.confidences) <= MOST_WORDS and (page.is_large(line) or not is_running)
+    is_short = len(re.findall(r"\w\w+", line.text)) <= MOST_WORDS and (page.is_large(line) or not is_running)
     return is_subject(page, line) or (is_short and not is_in_the_body and not has_legal_form(line.folded))

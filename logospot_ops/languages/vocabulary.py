@@ -61,6 +61,10 @@ class Vocabulary:
 
         return re.sub(r"\w+", mended, text)
 
+    def month(self, word: str) -> int | None:
+        """The number of the month that a word names, in these languages or in English."""
+        return _months(self.codes | {"en"}).get(word)
+
     def firsts(self, kind: str) -> list[str]:
         """The first entry of each language's list, which is its plainest."""
         return [entry.strip("*") for code in sorted(self.codes) for entry in list(_entries(code, kind))[:1]]
@@ -99,7 +103,7 @@ def _languages() -> dict[str, dict[str, list[str]]]:
 @cache
 def _long_words(codes: frozenset[str], kind: str) -> set[str]:
     entries = (entry for code in codes for entry in _entries(code, kind))
-    return set(re.findall(r"\w{10,}", fold(" ".join(entries))))
+    return set(re.findall(r"\w{10,}", fold(" ".join(entries)).replace("-", "")))
 
 
 def _entries(code: str, kind: str) -> Iterable[str]:
@@ -108,8 +112,18 @@ def _entries(code: str, kind: str) -> Iterable[str]:
         return [entry for name in names for entry in _entries(code, name)]
     if kind != "months":
         return _languages()[code].get(kind, ())
+    return {name for _, name in _month_names(code)}
+
+
+def _month_names(code: str) -> list[tuple[int, str]]:
     forms = [(width, use) for width in ("wide", "abbreviated") for use in ("format", "stand-alone")]
-    return {name for width, use in forms for name in get_month_names(width, use, code).values()}  # type: ignore[arg-type]
+    return [pair for width, use in forms for pair in get_month_names(width, use, code).items()]  # type: ignore[arg-type]
+
+
+@cache
+def _months(codes: frozenset[str]) -> dict[str, int]:
+    names = [(number, fold(name).strip(".")) for code in sorted(codes) for number, name in _month_names(code)]
+    return {name[:4]: number for number, name in names} | {name: number for number, name in names}
 
 
 @cache

@@ -81,7 +81,10 @@ def _of_a_form(page: PageAnalysis, titles: list[Title], body: str, has_sums: boo
     is_called_otherwise = any(
         line.size >= LARGE * usual_size(page) and not page.is_stock(line) and not page.row(line)
         for line in page.opening
-        if page.address and not page.is_a_slip and page.roles[line] is Role.UNKNOWN and line.box.y > page.address[0].box.y
+        if page.address
+        and not page.is_a_slip
+        and page.roles[line] is Role.UNKNOWN
+        and line.box.y > page.address[0].box.y
     )
     return Finding() if found.kind in BILLS and is_called_otherwise else found
 

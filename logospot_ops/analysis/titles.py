@@ -66,7 +66,8 @@ def title_in(folded: str, words: Vocabulary) -> Title | None:
         is_bare=not re.search(r"[^\W\d]{4}", rest),
         is_theirs=first in FORMS and words.has("theirs", folded[:start]),
         is_ours=words.has("ours", folded[:start]),
-        is_field=words.starts("sent", folded[end:]) or (is_labelled and not _NUMBER_AND_DATE.search(folded[end:])),
+        is_field=words.starts("sent", folded[end:])
+        or (is_labelled and not _NUMBER_AND_DATE.search(folded[end:])),
     )
 
 

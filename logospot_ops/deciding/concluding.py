@@ -85,6 +85,7 @@ def conclude(case: Case, knowledge: Knowledge) -> Decision:
         evidence=evidence,
         kind=kind.kind,
         personal=bool(mark),
+        invoice=None if mark else matter.invoice(kind, conclusion.known, knowledge),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, TypedDict
 
+from logospot_ops.documents.invoices.invoice import Invoice
 from logospot_ops.documents.page import Box
 from logospot_ops.languages.kinds import Kind
 from logospot_ops.stacks.piece import Piece
@@ -63,6 +64,8 @@ class Evidence(TypedDict, total=False):
     learned: bool
     """The sender was recognised, or its department chosen, by what was learned."""
     kind: KindEvidence
+    first_copy: str
+    """The id of the document that it is, or may be, a copy of."""
     likely: str
     """For a letter in review, the department that the filing suggests."""
     clues: list[StoredClue]
@@ -84,6 +87,7 @@ class Decision:
     companion: Companion | None = None
     kind: Kind = Kind.LETTER
     personal: bool = False
+    invoice: Invoice | None = None
 
 
 def in_units(evidence: Evidence, unit_of: Callable[[int], tuple[float, float]]) -> Evidence:

@@ -1,6 +1,6 @@
 """What a run would decide for a file, worked out without the archive or the ledger."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
@@ -130,11 +130,8 @@ class Explainer:
             decision = decide(
                 some, text, self.knowledge, (), its_invoice, recogniser, piece["edges"], self.folder
             )
-            evidence = in_units(decision.evidence, units.__getitem__)
             title = name if is_whole else piece_name(name, piece["pages"])
-            explanation = _explanation(title, replace(decision, evidence=evidence))
-            summary = its_invoice.summary() if its_invoice else None
-            return replace(explanation, invoice=summary, pages=piece["pages"])
+            return replace(_explanation(title, decision, units), pages=piece["pages"])
 
         if pages and (self.as_stacks or has_separators(pages)):
             return _summary(name, tuple(map(explained, cut(pages, edges_of(text, self.knowledge)))))
@@ -149,9 +146,11 @@ def _only_proposed(piece: Explanation) -> Explanation:
     return replace(piece, outcome="review", reason=reason, department=None, sender=None, guess=guess)
 
 
-def _explanation(name: str, decision: Decision) -> Explanation:
+def _explanation(name: str, decision: Decision, units: Mapping[int, tuple[float, float]] = {}) -> Explanation:
     outcome: Literal["routed", "review"] = "routed" if decision.department else "review"
-    return Explanation(name, outcome, **vars(decision))
+    invoice = decision.invoice.summary(units) if decision.invoice else None
+    shown = {"evidence": in_units(decision.evidence, units.__getitem__), "invoice": invoice}
+    return Explanation(name, outcome, **vars(decision) | shown)
 
 
 def _with_companions(parts: Sequence[Part], alone: Sequence[Explanation]) -> Iterator[Explanation]:

@@ -38,7 +38,10 @@ class Knowledge:
         return not self._own_numbers.isdisjoint([shape(vat_id), shape(national(vat_id))])
 
     def with_iban(self, iban: str) -> tuple[str, ...]:
-        return () if shape(iban) in self._own_numbers else self.registry.with_iban(iban)
+        return () if self.is_own_iban(iban) else self.registry.with_iban(iban)
+
+    def is_own_iban(self, iban: str) -> bool:
+        return shape(iban) in self._own_numbers
 
     def with_email(self, email: str) -> tuple[str, ...]:
         """`email` is an address or a domain."""

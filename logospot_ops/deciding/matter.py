@@ -1,19 +1,29 @@
 """What a document is, whom it is for and what it says, whether it has pages, is XML or is a message."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 from logospot_ops.analysis.kinds import Finding, kind_of_page
 from logospot_ops.analysis.page import analyse
 from logospot_ops.analysis.personal import personal_mark
+from logospot_ops.analysis.values.labels import Found
+from logospot_ops.analysis.values.totals import Sums
 from logospot_ops.deciding.clues import Clue
 from logospot_ops.deciding.decision import Evidence, KindEvidence
 from logospot_ops.deciding.inquiry import Inquiry
+from logospot_ops.deciding.knowledge import Knowledge
+from logospot_ops.deciding.printed_invoices import printed_invoice
 from logospot_ops.deciding.recognisers.changed_iban import IbanCheck
+from logospot_ops.deciding.recognisers.messages import as_a_page
+from logospot_ops.deciding.recognisers.sheet import Sheet
 from logospot_ops.deciding.rules import Words
 from logospot_ops.documents.containers.contents import Message
-from logospot_ops.documents.invoices.invoice import Invoice
+from logospot_ops.documents.invoices.invoice import Invoice, Spot
 from logospot_ops.documents.text.page_text import PageText
-from logospot_ops.languages.kinds import Kind
+from logospot_ops.languages.kinds import BILLS, Kind
+
+MOST_PAGES = 8
+"""An invoice's values are looked for on so many: the first ones and the last."""
 
 
 class Matter:
@@ -39,6 +49,9 @@ class Matter:
     def changed_ibans(self, check: IbanCheck) -> Iterable[Clue]:
         return check.in_text(None, "the file")
 
+    def invoice(self, kind: Finding, sender: str | None, knowledge: Knowledge) -> Invoice | None:
+        return None
+
 
 class MessageMatter(Matter):
     """A message without documents. Its kind, mark and IBANs are looked for as in any message."""
@@ -58,6 +71,10 @@ class MessageMatter(Matter):
     def changed_ibans(self, check: IbanCheck) -> Iterable[Clue]:
         return ()
 
+    def invoice(self, kind: Finding, sender: str | None, knowledge: Knowledge) -> Invoice | None:
+        page = analyse(as_a_page(self.text().splitlines()))
+        return printed_invoice([page], kind, sender, knowledge) if kind.kind in BILLS else None
+
 
 class InvoiceMatter(Matter):
     """An e-invoice without pages."""
@@ -75,6 +92,9 @@ class InvoiceMatter(Matter):
         accounts = " ".join(f"IBAN {iban}" for iban in self._invoice.ibans)
         for stated in accounts, *self._invoice.notes:
             yield from check.in_text(stated, "the e-invoice", is_imprint=True)
+
+    def invoice(self, kind: Finding, sender: str | None, knowledge: Knowledge) -> Invoice | None:
+        return self._invoice
 
 
 class PagesMatter(Matter):
@@ -121,6 +141,28 @@ class PagesMatter(Matter):
     def changed_ibans(self, check: IbanCheck) -> Iterator[Clue]:
         yield from check.on_pages(self._inquiry.sheets())
         yield from self._xml.changed_ibans(check) if self._xml else ()
+
+    def invoice(self, kind: Finding, sender: str | None, knowledge: Knowledge) -> Invoice | None:
+        """A scan's pages are read only until one has the total."""
+        if self._xml or kind.kind not in BILLS or not self._front:
+            return self._xml and self._xml.invoice(kind, sender, knowledge)
+        ends = min(self._inquiry.other_letters, default=math.inf)
+        pages = [page for page in self._inquiry.pages if self._front[-1].number <= page.number < ends]
+        sheets: list[Sheet] = []
+        for page in pages[: MOST_PAGES - 1] + pages[MOST_PAGES - 1 :][-1:]:
+            if (
+                sheets
+                and not self._text.own(page.number)
+                and Sums([each.analysis for each in sheets]).total()
+            ):
+                break
+            sheets.append(self._inquiry.sheet(page, self._text.whole(page.number)))
+
+        def spot_of(found: Found[str]) -> Spot:
+            where = next(sheet for sheet in sheets if sheet.text == found.page.text).evidence(found.line)
+            return Spot(page=where["page"], box=where["box"])
+
+        return printed_invoice([sheet.analysis for sheet in sheets], kind, sender, knowledge, spot_of)
 
     def _top(self, number: int) -> PageText:
         """The page down to its title or salutation, over which any mark stands."""

@@ -19,7 +19,7 @@ from logospot_ops.documents.text.reader import TextReader
 from logospot_ops.errors import UnsupportedDocument
 from logospot_ops.languages.kinds import Kind
 from logospot_ops.mailroom.destinations import REVIEW
-from logospot_ops.mailroom.invoices import stored_invoice
+from logospot_ops.mailroom.invoices import as_second_copy, keep_values, stored_invoice
 from logospot_ops.mailroom.ledger.changes import Actor, conclude
 from logospot_ops.mailroom.ledger.tables import Document, PageRow, WordsRow
 from logospot_ops.mailroom.library.keeping import forget
@@ -92,7 +92,8 @@ def decide_stored(
         enclosure = enclosure_of(mailroom, document)
     except EnclosureLost as loss:
         return _hold(document, str(loss))
-    invoice = stored_invoice(mailroom, document.id) or enclosure.invoice
+    stored = stored_invoice(mailroom, document.id)
+    invoice = stored if stored and stored.source == "xml" else enclosure.invoice
     message = enclosure.message if pages or invoice else whole_message(mailroom, document)
     recogniser = _recogniser(mailroom, document, message, knowledge)
     with stored_text(mailroom, document, may_ocr) as text:
@@ -141,15 +142,17 @@ def _hold(document: Document, reason: str) -> Decision:
 def settle(
     session: Session, mailroom: Mailroom, document: Document, actor: Actor, decision: Decision
 ) -> bool:
-    """Record a run's decision. False if someone else has moved the document on."""
+    """Record a run's decision. False if someone else has moved it on. For an invoice, hold COPIES_LOCK."""
     if document.held and not document.personal and not decision.sender and not is_held(decision):
         # As after a restore that lost what was learned. Without the sender, its checks have not run.
         decision = _hold(document, "It was held, and the sender that it was checked against is now unknown.")
     if decision.personal and not document.opened:  # An earlier release may have indexed it as it waited.
         session.execute(delete(WordsRow).filter_by(document_id=document.id))
         forget(mailroom, session, document.id)
+    if not is_held(decision):
+        decision = as_second_copy(session, document, decision)
     following = {} if document.companion == "twin" else {"companion": decision.companion, "follows": None}
-    return conclude(
+    is_settled = conclude(
         session,
         document,
         actor,
@@ -165,3 +168,6 @@ def settle(
         fingerprint=mailroom.fingerprint,
         **following,
     )
+    if is_settled:
+        keep_values(session, document.id, decision.invoice)
+    return is_settled

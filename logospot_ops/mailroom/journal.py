@@ -16,6 +16,7 @@ from sqlalchemy.orm import Session
 
 from logospot_ops.errors import SetupError
 from logospot_ops.mailroom.destinations import TRAYS
+from logospot_ops.mailroom.invoices import restore_invoice
 from logospot_ops.mailroom.ledger.changes import Actor, note, set_journaled
 from logospot_ops.mailroom.ledger.earlier_traces import earlier_traces
 from logospot_ops.mailroom.ledger.seals import OPENED
@@ -192,6 +193,9 @@ def _replay(session: Session, record: Record, actor: Actor) -> bool:
         session.flush()
         for delivery in record["deliveries"]:
             session.merge(_row(DeliveryRow, delivery))
+        stated = [each["details"].get("invoice") for each in record["deliveries"] if not each["recalled_at"]]
+        if any(stated) and not record["purged_at"] and not _needs_pages(record):
+            restore_invoice(session, document.id, next(filter(None, reversed(stated))))
         if _needs_pages(record) and not session.get(PageRow, (document.id, 1)):
             document.state = State.RECEIVED
         note(session, document, actor, "Entered again from the archive's journal.")

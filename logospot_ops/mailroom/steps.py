@@ -1,6 +1,6 @@
 """What happens to one document between intake and delivery. Each step can be run again."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import wraps
 from typing import Any
 
@@ -25,7 +25,7 @@ from logospot_ops.mailroom.delivery.courier import courier_for
 from logospot_ops.mailroom.intake.inbox import STACKS
 from logospot_ops.mailroom.intake.parts import archived_parts
 from logospot_ops.mailroom.intake.receiving import receive, set_aside_if_duplicate
-from logospot_ops.mailroom.invoices import store_invoice
+from logospot_ops.mailroom.invoices import COPIES_LOCK, store_invoice
 from logospot_ops.mailroom.ledger.changes import UNDECIDED, Actor, advance, pass_on
 from logospot_ops.mailroom.ledger.tables import Document, Made, PageRow, State
 from logospot_ops.mailroom.ledger.traces import enter
@@ -122,7 +122,8 @@ def _search_and_decide(mailroom: Mailroom, document: Document, actor: Actor, may
         decision = decide_stored(mailroom, document, pages, knowledge, may_ocr)
     except NeedsOcr:
         decision = None
-    with mailroom.ledger.session() as session:
+    lock = mailroom.ledger.lock(COPIES_LOCK) if decision and decision.invoice else nullcontext()
+    with lock, mailroom.ledger.session() as session:
         if decision:
             moved = settle(session, mailroom, document, actor, decision)
         else:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
+from logospot_ops.analysis.values.anchors import Anchor
 from logospot_ops.languages.kinds import Kind
 from logospot_ops.senders.classifier import Classifier
 from logospot_ops.senders.habits import Habits, Tally
@@ -91,6 +92,8 @@ class Learned:
     images: Mapping[str, bytes] = field(default_factory=dict)
     """The logos' files, by their names."""
     habits: Habits = field(default_factory=Habits)
+    anchors: Mapping[str, Mapping[str, Anchor]] = field(default_factory=dict)
+    """By sender and by the name of an invoice's value."""
     fitted: bytes | None = None
     """The Classifier as it is stored."""
 

@@ -7,12 +7,13 @@ from datetime import date
 from functools import cached_property
 
 from logospot_ops.analysis.page import PageAnalysis
-from logospot_ops.analysis.roles import Role
 from logospot_ops.analysis.values.labels import Found, Label, agreed, is_legible, labels_on
 from logospot_ops.documents.text.page_text import Line
 from logospot_ops.languages.folding import fold
 
-_IN_DIGITS = re.compile(r"(?<![\d./-])(\d{4}|\d\d?)([./-]) ?(\d\d?)\2 ?(20\d\d|19\d\d|\d\d)(?![./-]?\d(?!\d?:))")
+_IN_DIGITS = re.compile(
+    r"(?<![\d./-])(\d{4}|\d\d?)([./-]) ?(\d\d?)\2 ?(20\d\d|19\d\d|\d\d)(?![./-]?\d(?!\d?:))"
+)
 _IN_WORDS = re.compile(
     r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er)?\W{0,2}(?:de |of )?(?P<month>[a-z]{3,})\W{0,2}(?:del? )?(?P<year>20\d\d|\d\d)(?![\d:])"
 )
@@ -47,7 +48,9 @@ class Dates:
 
     def _opening(self, text: str) -> re.Match[str] | None:
         text = fold(text)
-        return next((each for each in _matches(text, self._page) if not re.search(r"\w", text[: each.start()])), None)
+        return next(
+            (each for each in _matches(text, self._page) if not re.search(r"\w", text[: each.start()])), None
+        )
 
     def _values(self, labels: Iterable[Label]) -> list[Found[re.Match[str]]]:
         return [found for label in labels if (found := label.value(self._opening))]
@@ -63,7 +66,9 @@ class Dates:
         if page.is_a_slip and not page.words.has("values.due_date", line.folded):
             return True
         is_alone = re.fullmatch(r"(?:[^\d,:]+, (?:\w{2,4} )?)?", line.folded[: found.start()])
-        is_labelled = any(cell and not re.search(r"\d", cell.text) for cell in (page.left_of(line), page.over(line)))
+        is_labelled = any(
+            cell and not re.search(r"\d", cell.text) for cell in (page.left_of(line), page.over(line))
+        )
         return bool(is_alone) and line in page.opening and not (is_labelled and not found.start())
 
     def _iso(self, found: re.Match[str]) -> str | None:
@@ -80,7 +85,9 @@ class Dates:
     @cached_property
     def _day_first(self) -> bool | None:
         """By the page's other dates. Failing those, only English is written both ways."""
-        found = [each for line in self._page.lines for each in _IN_DIGITS.findall(line.folded) if len(each[0]) < 4]
+        found = [
+            each for line in self._page.lines for each in _IN_DIGITS.findall(line.folded) if len(each[0]) < 4
+        ]
         shown = {int(first) > 12 for first, _, second, _ in found if (int(first) > 12) != (int(second) > 12)}
         if len(shown) == 1:
             return shown.pop()

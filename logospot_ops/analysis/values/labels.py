@@ -42,12 +42,16 @@ class Label(NamedTuple):
     @property
     def opens_a_field(self) -> bool:
         """Whether no word qualifies it, as "Delivery" does "date"."""
-        return not re.search(r"[^\W\d]{2}\W{0,2}$", re.split(r"[|\u00b7\u2022,;]| [-\u2013] ", self.before)[-1])
+        return not re.search(
+            r"[^\W\d]{2}\W{0,2}$", re.split(r"[|\u00b7\u2022,;]| [-\u2013] ", self.before)[-1]
+        )
 
     @property
     def is_alone(self) -> bool:
         """Whether its line has no other word, apart from a currency or the letters of a number."""
-        return not re.search(r"(?<![\w/-])(?![A-Z]{1,4}\b)[^\W\d]{2,}(?![\w/-])", f"{self.before} {self.after}")
+        return not re.search(
+            r"(?<![\w/-])(?![A-Z]{1,4}\b)[^\W\d]{2,}(?![\w/-])", f"{self.before} {self.after}"
+        )
 
     def value(self, parse: Parse[T]) -> Found[T] | None:
         page, line = self.page, self.line
@@ -68,13 +72,21 @@ class Label(NamedTuple):
         """
         page, line = self.page, above or self.line
         middle, lines = line.box.y + line.box.height / 2, page.lines
-        below = [each for each in lines[lines.index(line) :] if 0 < each.box.y - middle < 4 * max(each.size, line.size)]
+        below = [
+            each
+            for each in lines[lines.index(line) :]
+            if 0 < each.box.y - middle < 4 * max(each.size, line.size)
+        ]
         headings = sorted([line, *page.row(line)], key=_left)
         for cell in below:
             cells = sorted([cell, *page.row(cell)], key=_left)
-            if len(cells) == len(headings) > 1 and all(map(_is_between, cells, headings, [*headings[1:], None])):
+            if len(cells) == len(headings) > 1 and all(
+                map(_is_between, cells, headings, [*headings[1:], None])
+            ):
                 return cells[headings.index(line)]
-        return next((cell for cell in below if _left(cell) < _right(line) and _left(line) < _right(cell)), None)
+        return next(
+            (cell for cell in below if _left(cell) < _right(line) and _left(line) < _right(cell)), None
+        )
 
 
 def labels_on(page: PageAnalysis, pattern: re.Pattern[str] | str) -> Iterator[Label]:
@@ -89,7 +101,9 @@ def labels_on(page: PageAnalysis, pattern: re.Pattern[str] | str) -> Iterator[La
 def is_legible(found: Found[T], printed: str) -> bool:
     """Whether OCR was sure of every character of a value as it is `printed`, or read it twice."""
     words = zip(found.line.text.split(), found.line.confidences, strict=True)
-    is_sure = all(sure >= SURE for word, sure in words if any(part in word.lower() for part in printed.lower().split()))
+    is_sure = all(
+        sure >= SURE for word, sure in words if any(part in word.lower() for part in printed.lower().split())
+    )
     return is_sure or sum(printed.lower() in line.folded for line in found.page.lines) > 1
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 from stdnum import numdb
+from stdnum.iban import is_valid as is_valid_iban
 from stdnum.iso7064 import mod_97_10
 
 from logospot_ops.deciding.clues import Clue, Strength
@@ -77,6 +78,13 @@ class IbanCheck:
     def _changed(self, where: str) -> Clue:
         account = f"The IBAN {where} is none of those on file for {self._called(*self.keys)}"
         return Clue("identifier", self.keys, Strength.DOUBT, account)
+
+
+def ibans_in(text: str) -> list[str]:
+    """The valid IBANs in a text, each once."""
+    written = [found.iban for found in _written(_flat(text))]
+    readings = (each for iban in written for each in (iban, iban[:2] + shape(iban[2:])))
+    return [each for each in dict.fromkeys(readings) if is_valid_iban(each)]
 
 
 def _flat(text: str) -> str:

@@ -199,7 +199,7 @@ class MessageRecogniser:
 
     def _signature(self) -> Iterator[Clue]:
         signature, is_marked = _signature_in(self.message.own_words)
-        page, called = analyse(_as_a_page(signature)), self.knowledge.called
+        page, called = analyse(as_a_page(signature)), self.knowledge.called
         for line in page.lines:
             if page.is_prose(line) and not page.has(line, "register"):
                 continue
@@ -240,10 +240,10 @@ class MessageRecogniser:
                 yield Clue("logo", clue.senders, Strength.WEAK, account, by=DecidedBy.MESSAGE)
 
 
-def _as_a_page(texts: Sequence[str]) -> PageText:
+def as_a_page(texts: Sequence[str]) -> PageText:
     """The lines set one under another."""
     lines = tuple(
-        Line(" ".join(split), Box(0, row * LINE_HEIGHT, 1, 10), 10, (100,) * len(split))
+        Line(" ".join(split), Box(0, row * LINE_HEIGHT, SHEET[0], 10), 10, (100,) * len(split))
         for row, text in enumerate(texts)
         if (split := text.split())
     )

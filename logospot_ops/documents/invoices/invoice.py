@@ -1,11 +1,19 @@
-"""What an electronic invoice states. Amounts stay the text that it gives, so that no digit is rounded."""
+"""What an invoice states. Amounts stay the text that it gives, so that no digit is rounded."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, TypedDict
 
 from logospot_ops.documents.invoices.type_codes import NOTHING_OWED
+from logospot_ops.documents.page import Box
 
 _NOT_IN_SUMMARY = {"items", "notes", "is_abridged", "is_whole_file"}
+
+
+class Spot(TypedDict):
+    page: int
+    box: list[int]
+    """[x, y, width, height], in pixels of the page image."""
 
 
 @dataclass(frozen=True)
@@ -28,8 +36,10 @@ class Item:
 
 @dataclass(frozen=True)
 class Invoice:
-    syntax: str
-    """ubl, cii or fatturapa."""
+    syntax: str | None
+    """ubl, cii or fatturapa. None for a printed one."""
+    source: str = "xml"
+    """Or text or scan, if its values were read from what it prints."""
     is_whole_file: bool = True
     """False for one within a PDF, which has pages too."""
     number: str | None = None
@@ -58,6 +68,10 @@ class Invoice:
     notes: tuple[str, ...] = ()
     is_abridged: bool = False
     """Whether it has more items or notes than were kept."""
+    boxes: dict[str, Spot] = field(default_factory=dict, hash=False)
+    """Where each printed value stands, by its name."""
+    corrected: tuple[str, ...] = ()
+    """The names of the values that a person has set."""
 
     @property
     def title(self) -> str:
@@ -72,7 +86,13 @@ class Invoice:
             return False
         return True if self.type_code else None
 
-    def summary(self) -> dict[str, Any]:
-        """As JSON for the ledger and for users' tasks: all but the items and notes, which may be many."""
-        values = asdict(self) | {"ibans": list(self.ibans), "is_payable": self.is_payable}
+    def summary(self, units: Mapping[int, tuple[float, float]] | None = None) -> dict[str, Any]:
+        """As JSON for users' tasks: all but the items and notes, which may be many.
+
+        With each page's `units`, the boxes are in the file's own. See Page.unit.
+        """
+        values = asdict(self) | {"ibans": list(self.ibans), "corrected": list(self.corrected)}
+        values["is_payable"] = self.is_payable
+        for spot in values["boxes"].values() if units else ():
+            spot["box"] = list(Box(*spot["box"]).scaled(*(units or {})[spot["page"]]))
         return {name: value for name, value in values.items() if name not in _NOT_IN_SUMMARY}

@@ -16,7 +16,7 @@ DECIDED_STATES = State.DECIDED, State.DONE
 _MAY_FOLLOW = (
     Document.companion.is_not(None)
     & Document.state.in_(DECIDED_STATES)
-    & Document.outcome.in_([Outcome.ROUTED, Outcome.REVIEW])
+    & (Document.outcome.in_([Outcome.ROUTED, Outcome.REVIEW]) | (Document.decided_by == DecidedBy.COMPANION))
     & func.coalesce(Document.decided_by, "").not_in([DecidedBy.PERSON, DecidedBy.HAND])
     & Document.purged_at.is_(None)
 )
@@ -63,7 +63,12 @@ def follow(session: Session, companion: Document, leader: Document, actor: Actor
     begun = (DeliveryRow.document_id == companion.id) & DeliveryRow.delivered_at.is_(None)
     if session.scalar(select(exists().where(begun))):
         return
-    if leader.outcome in (Outcome.ROUTED, Outcome.REVIEW) and leader.decided_by != DecidedBy.HAND:
+    is_a_second_invoice = leader.outcome == Outcome.DUPLICATE and (
+        leader.kind or companion.companion == "twin"
+    )
+    if (
+        leader.outcome in (Outcome.ROUTED, Outcome.REVIEW) or is_a_second_invoice
+    ) and leader.decided_by != DecidedBy.HAND:
         reason = REASONS[str(companion.companion)].format(leader.name)
         findings = {
             "sender": leader.sender,

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from io import BytesIO
 from itertools import count
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, cast
 
 from sqlalchemy import select, update
 
@@ -133,13 +133,6 @@ class Parcel:
             name = tagged(received, row.id[:8] if attempt == 1 else f"{row.id[:8]}-{attempt}")
         return name
 
-    def _evidence(self) -> dict[str, Any]:
-        """With the box in the file's own units, as the commands print it."""
-        with self._mailroom.ledger.session() as session:
-            rows = session.scalars(select(PageRow).filter_by(document_id=self._document.id))
-            units = {row.number: (row.unit_x, row.unit_y) for row in rows}
-        return dict(in_units(cast(Evidence, self._document.evidence or {}), units.__getitem__))
-
     def _describe(self) -> DeliveryRow:
         document, message, archive = self._document, self._message, self._mailroom.archive
         row = DeliveryRow(
@@ -148,6 +141,9 @@ class Parcel:
             destination=document.destination,
         )
         invoice = stored_invoice(self._mailroom, document.id)
+        with self._mailroom.ledger.session() as session:
+            pages = session.scalars(select(PageRow).filter_by(document_id=document.id))
+            units = {page.number: (page.unit_x, page.unit_y) for page in pages}
         if message and message.sha256:
             row.original_name, row.original_sha256 = message.name, message.sha256
         row.details = dict(
@@ -165,8 +161,8 @@ class Parcel:
                 personal=document.personal,
                 decided_by=document.decided_by,
                 reason=document.reason,
-                evidence=self._evidence(),
-                invoice=invoice.summary() if invoice else None,
+                evidence=dict(in_units(cast(Evidence, document.evidence or {}), units.__getitem__)),
+                invoice=invoice.summary(units) if invoice else None,
                 original_path=message.address if message else None,
                 message=document.message,
             )

@@ -25,7 +25,7 @@ class Delivery(TypedDict):
     reason: str | None
     evidence: dict[str, Any]
     invoice: dict[str, Any] | None
-    """The number, date, total, currency and more of an e-invoice."""
+    """The number, date, total, currency and more of an invoice or credit note. What is unsure is None."""
     message: dict[str, Any] | None
     """The from_address, subject, date and more of the message that it came in, or that it is."""
     original_path: str | None

@@ -99,5 +99,5 @@ def _invoice_text(mailroom: Mailroom, document: Document) -> Iterator[str]:
         elif isinstance(value, str):
             yield value
 
-    if invoice := stored_invoice(mailroom, document.id):
-        yield from strings(astuple(invoice)[1:])  # The first is the name of its syntax.
+    if (invoice := stored_invoice(mailroom, document.id)) and invoice.source == "xml":
+        yield from strings(astuple(invoice)[2:])  # The first two name its syntax and source.

@@ -1,13 +1,15 @@
 """What was learned, as the ledger keeps it."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
 from pydantic import TypeAdapter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from logospot_ops.analysis.values.anchors import Anchor
 from logospot_ops.mailroom.ledger.database import Ledger
-from logospot_ops.mailroom.ledger.tables import HabitsRow, LearnedSenderRow, MarkRow
+from logospot_ops.mailroom.ledger.tables import Document, HabitsRow, InvoiceRow, LearnedSenderRow, MarkRow
 from logospot_ops.senders.classifier import Classifier
 from logospot_ops.senders.habits import Habits
 from logospot_ops.senders.learned import Learned, LearnedSender
@@ -39,7 +41,16 @@ def load_learned(ledger: Ledger) -> Learned:
     with ledger.session() as session:
         row = session.scalar(select(HabitsRow))
         habits, fitted = (HABITS.validate_python(row.details), row.classifier) if row else (Habits(), None)
-    return Learned(senders, logos, habits, fitted)
+        corrected = (
+            select(Document.sender, InvoiceRow.anchors)
+            .join(InvoiceRow)
+            .where(InvoiceRow.corrected_at.is_not(None))
+        )
+        anchors: defaultdict[str, dict[str, Anchor]] = defaultdict(dict)
+        for sender, taught in session.execute(corrected.order_by(InvoiceRow.corrected_at)):
+            if sender and taught:
+                anchors[sender] |= {name: Anchor(*anchor) for name, anchor in taught.items()}
+    return Learned(senders, logos, habits, dict(anchors), fitted)
 
 
 def store_habits(session: Session, habits: Habits, classifier: Classifier | None, basis: str) -> bool:

@@ -171,12 +171,20 @@ class PageRow(Base):
 
 
 class InvoiceRow(Base):
-    """The e-invoice that a document is or holds. It is purged with the pages."""
+    """The invoice that a document is or holds. It is purged with the pages."""
 
     __tablename__ = "invoices"
+    __table_args__ = (Index("ix_invoices_total", "total", "date"),)
 
     document_id: Mapped[str] = mapped_column(ForeignKey("documents.id"), primary_key=True)
     content: Mapped[dict[str, Any]]
+    number: Mapped[str | None] = mapped_column(index=True)
+    total: Mapped[str | None]
+    date: Mapped[str | None] = mapped_column(index=True)
+    """These three find a second copy: see deciding/copies.py."""
+    anchors: Mapped[dict[str, Any] | None]
+    """For each value that a person corrected, its Anchor."""
+    corrected_at: Mapped[datetime | None] = mapped_column(index=True)
 
 
 class WordsRow(Base):

@@ -71,7 +71,7 @@ def _by_its_words(page: PageAnalysis) -> Finding:
 
 
 def _of_a_form(page: PageAnalysis, titles: list[Title], body: str, has_sums: bool) -> Finding:
-    """Without a title, its fields are hints. An invoice's number, or a total with no addressee, is one more."""
+    """Without a title, its fields are hints. An invoice's number, or a total on a slip, is one more."""
     if titles and titles[0].stands_out and not titles[0].is_field:
         return Finding(titles[0].kind, "title", titles[0].line)
     named = dict.fromkeys(title.kind for title in titles)

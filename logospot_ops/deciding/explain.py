@@ -149,7 +149,7 @@ def _only_proposed(piece: Explanation) -> Explanation:
 def _explanation(name: str, decision: Decision, units: Mapping[int, tuple[float, float]] = {}) -> Explanation:
     outcome: Literal["routed", "review"] = "routed" if decision.department else "review"
     invoice = decision.invoice.summary(units) if decision.invoice else None
-    shown = {"evidence": in_units(decision.evidence, units.__getitem__), "invoice": invoice}
+    shown: dict[str, Any] = {"evidence": in_units(decision.evidence, units.__getitem__), "invoice": invoice}
     return Explanation(name, outcome, **vars(decision) | shown)
 
 

@@ -145,7 +145,7 @@ class PagesMatter(Matter):
     def invoice(self, kind: Finding, sender: str | None, knowledge: Knowledge) -> Invoice | None:
         """A scan's pages are read only until one has the total."""
         if self._xml or kind.kind not in BILLS or not self._front:
-            return self._xml and self._xml.invoice(kind, sender, knowledge)
+            return (self._xml or Matter()).invoice(kind, sender, knowledge)
         ends = min(self._inquiry.other_letters, default=math.inf)
         pages = [page for page in self._inquiry.pages if self._front[-1].number <= page.number < ends]
         sheets: list[Sheet] = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
 from pydantic import TypeAdapter
 from sqlalchemy import delete, select, update
@@ -143,14 +144,14 @@ def settle(
     session: Session, mailroom: Mailroom, document: Document, actor: Actor, decision: Decision
 ) -> bool:
     """Record a run's decision. False if someone else has moved it on. For an invoice, hold COPIES_LOCK."""
+    decision = as_second_copy(session, document, decision)
     if document.held and not document.personal and not decision.sender and not is_held(decision):
         # As after a restore that lost what was learned. Without the sender, its checks have not run.
-        decision = _hold(document, "It was held, and the sender that it was checked against is now unknown.")
+        lost = _hold(document, "It was held, and the sender that it was checked against is now unknown.")
+        decision = replace(lost, invoice=decision.invoice)
     if decision.personal and not document.opened:  # An earlier release may have indexed it as it waited.
         session.execute(delete(WordsRow).filter_by(document_id=document.id))
         forget(mailroom, session, document.id)
-    if not is_held(decision):
-        decision = as_second_copy(session, document, decision)
     following = {} if document.companion == "twin" else {"companion": decision.companion, "follows": None}
     is_settled = conclude(
         session,

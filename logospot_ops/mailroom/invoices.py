@@ -1,4 +1,4 @@
-"""A document's invoice, as the ledger keeps it: an e-invoice's statements, or the values read from its pages."""
+"""A document's invoice as the ledger keeps it, and the search for an earlier copy of it."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,6 +8,7 @@ from sqlalchemy import delete, false, or_, select
 from sqlalchemy.orm import Session
 
 from logospot_ops.deciding.clues import Clue, Strength
+from logospot_ops.deciding.concluding import is_held
 from logospot_ops.deciding.copies import Bill, likeness, number_key, total_key
 from logospot_ops.deciding.decision import Decision, Evidence
 from logospot_ops.documents.invoices.invoice import Invoice
@@ -55,7 +56,7 @@ def keep_values(session: Session, document_id: str, read: Invoice | None) -> Non
 
 
 def as_second_copy(session: Session, document: Document, decision: Decision) -> Decision:
-    """Send a second copy of an invoice to duplicates, and hold what may be one."""
+    """Send a second copy of an invoice to duplicates, and hold what may be one. A hold comes first."""
     stored = invoice_in(session, document.id)
     invoice = stored if stored and stored.corrected else decision.invoice
     if not invoice or decision.kind not in BILLS or document.companion == "twin":
@@ -74,6 +75,8 @@ def as_second_copy(session: Session, document: Document, decision: Decision) -> 
         f"{found.account} the {invoice.title.lower()} received on {first.received_at:%Y-%m-%d at %H:%M} UTC"
     )
     evidence = decision.evidence | Evidence(first_copy=first.id)
+    if is_held(decision):
+        return replace(decision, reason=f"{decision.reason} {account}.", evidence=evidence)
     if found.is_sure:
         return replace(
             decision, department=DUPLICATES, reason=f"{account}.", evidence=evidence, companion=None

@@ -1,4 +1,4 @@
-"""Read an invoice's date and due date. One whose day could be its month is None, unless the page settles it."""
+"""Read an invoice's date and due date. One whose day could be its month needs the page to settle it."""
 
 import re
 from collections.abc import Iterable
@@ -15,7 +15,8 @@ _IN_DIGITS = re.compile(
     r"(?<![\d./-])(\d{4}|\d\d?)([./-]) ?(\d\d?)\2 ?(20\d\d|19\d\d|\d\d)(?![./-]?\d(?!\d?:))"
 )
 _IN_WORDS = re.compile(
-    r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er)?\W{0,2}(?:de |of )?(?P<month>[a-z]{3,})\W{0,2}(?:del? )?(?P<year>20\d\d|\d\d)(?![\d:])"
+    r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er)?\W{0,2}(?:de |of )?(?P<month>[a-z]{3,})"
+    r"\W{0,2}(?:del? )?(?P<year>20\d\d|\d\d)(?![\d:])"
 )
 _MONTH_FIRST = re.compile(r"(?P<month>[a-z]{3,})\W{0,2}(?P<day>\d\d?)(?:st|nd|rd|th)?\W{1,2}(?P<year>20\d\d)")
 

@@ -20,7 +20,7 @@ DAY_FIRST = {"USD": False, "CAD": None, "JPY": None, "CNY": None, None: None}
 def read_values(
     pages: Sequence[PageAnalysis], kind: Finding, anchors: Mapping[str, Anchor], asked: Decimal | None = None
 ) -> dict[str, Found[str]]:
-    """The values that have support, by name. `anchors` are its sender's, and `asked` is a payment code's sum."""
+    """The values that have support, by name. `anchors` are its sender's, and `asked` a payment code's."""
     first, sums = pages[0], Sums(pages, asked)
     total, number = sums.total(), own_number(first, kind.kind, kind.line)
     currency = sums.currency(total)

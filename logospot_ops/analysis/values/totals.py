@@ -12,32 +12,10 @@ from logospot_ops.analysis.page import PageAnalysis
 from logospot_ops.analysis.values.labels import Found, Label, agreed, labels_on
 
 _AMOUNT = re.compile(r"(?<![\d.,/])(\d{1,3}(?:[ .,'\u2019]\d{3})+|\d+) ?[.,] ?(\d\d|-{1,2})(?![.,/]?\d| ?%)")
-CODES = [
-    "EUR",
-    "GBP",
-    "USD",
-    "CHF",
-    "PLN",
-    "SEK",
-    "NOK",
-    "DKK",
-    "CZK",
-    "HUF",
-    "RON",
-    "CAD",
-    "AUD",
-    "NZD",
-    "JPY",
-    "CNY",
-    "HKD",
-    "SGD",
-    "MYR",
-    "INR",
-    "ZAR",
-    "MXN",
-    "BRL",
-    "AED",
-]
+CODES = (
+    *("EUR", "GBP", "USD", "CHF", "PLN", "SEK", "NOK", "DKK", "CZK", "HUF", "RON", "CAD", "AUD", "NZD"),
+    *("JPY", "CNY", "HKD", "SGD", "MYR", "INR", "ZAR", "MXN", "BRL", "AED"),
+)
 SIGNS = {
     "€": "EUR",
     "EURO": "EUR",
@@ -108,7 +86,7 @@ class Sums:
         return agreed([found for _, found in self._labelled("due")])
 
     def currency(self, total: Found[Decimal] | None) -> Found[str] | None:
-        """The one beside the total, or else the only one. A dollar is American only beside such an address."""
+        """The one beside the total, or else the only one. A dollar needs an American address to be USD."""
         lines = [(page, line) for page in self._pages for line in page.lines]
         beside = [(total.page, line) for line in (total.line, *total.page.row(total.line))] if total else []
         is_american = any(_IN_THE_US.search(line.text) for _, line in lines)
@@ -134,7 +112,7 @@ class Sums:
         ]
 
     def _support(self, found: Found[Decimal]) -> int:
-        """It counts the sums that add up to it, its second printing, and what was paid or is asked by a code."""
+        """It counts the sums that add up to it, its second printing, and what was paid or a code asks."""
         place = self._printed.index(found)
         near = self._printed[max(place - NEAR, 0) : place + NEAR]
         parts = [each.value for each in near if 0 < each.value < found.value][:NEAR]
@@ -180,7 +158,7 @@ def _amounts(text: str) -> Iterator[Decimal]:
 
 
 def _is_of_the_whole(label: Label, name: str) -> bool:
-    """Whether no other word makes it a part's, as in "Total VAT". In "Total incl. VAT" the tax is a remark."""
+    """Whether no other word makes it a part's, as in "Total VAT" but not in "Total incl. VAT"."""
     words, line = label.page.words, label.line
     after = line.folded[label.end :]
     rest = (

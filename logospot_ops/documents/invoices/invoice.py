@@ -91,7 +91,7 @@ class Invoice:
 
         With each page's `units`, the boxes are in the file's own. See Page.unit.
         """
-        values = asdict(self) | {"ibans": list(self.ibans), "corrected": list(self.corrected)}
+        values: dict[str, Any] = asdict(self) | {"ibans": list(self.ibans), "corrected": list(self.corrected)}
         values["is_payable"] = self.is_payable
         for spot in values["boxes"].values() if units else ():
             spot["box"] = list(Box(*spot["box"]).scaled(*(units or {})[spot["page"]]))

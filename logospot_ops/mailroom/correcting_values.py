@@ -134,9 +134,9 @@ def _printings(
 
 
 def _is_hit(spot: Spot, click: Click) -> bool:
-    x, y, width, height = Box(*spot["box"])
+    x, y, width, height = Box(*spot.box)
     return (
-        spot["page"] == click.page
+        spot.page == click.page
         and abs(click.x - x - width / 2) < (width + height) / 2
         and y - height / 3 < click.y < y + 4 * height / 3
     )

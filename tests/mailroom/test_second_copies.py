@@ -128,7 +128,7 @@ def test_a_correction_reaches_actions_and_teaches_where_the_value_stands(room):
     listen()
     clerk, document = clerk_of(room), named(room, "a.pdf")
     assert 'data-value="total"' in clerk.get(f"/documents/{document.id}").text
-    total = stored_invoice(opened(room), document.id).boxes["total"]["box"]
+    total = stored_invoice(opened(room), document.id).boxes["total"].box
     click = {"name": "number", "x": 150, "y": total[1] + 57}
     assert clerk.get(f"/documents/{document.id}/pages/1/value", params=click).json() == "K-4471"
     form = {"revision": document.revision, "number": "K-4471", "total": "119,00"}

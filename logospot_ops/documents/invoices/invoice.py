@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, TypedDict
+from typing import Any
 
 from logospot_ops.documents.invoices.type_codes import NOTHING_OWED
 from logospot_ops.documents.page import Box
@@ -10,7 +10,8 @@ from logospot_ops.documents.page import Box
 _NOT_IN_SUMMARY = {"items", "notes", "is_abridged", "is_whole_file"}
 
 
-class Spot(TypedDict):
+@dataclass(frozen=True)
+class Spot:
     page: int
     box: list[int]
     """[x, y, width, height], in pixels of the page image."""

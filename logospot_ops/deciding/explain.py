@@ -16,8 +16,8 @@ from logospot_ops.deciding.knowledge import Knowledge
 from logospot_ops.deciding.recognisers.messages import MessageRecogniser
 from logospot_ops.deciding.settings import DecidingSettings
 from logospot_ops.documents.containers.contents import Message, Part
-from logospot_ops.documents.containers.unpacking import read_message, unpack
-from logospot_ops.documents.invoices.finding import read_invoice
+from logospot_ops.documents.containers.unpacking import unpack
+from logospot_ops.documents.form import Form, form_of
 from logospot_ops.documents.invoices.invoice import Invoice
 from logospot_ops.documents.reading import read_pages
 from logospot_ops.documents.sandbox.temporary import temporary_file
@@ -83,14 +83,8 @@ class Explainer:
         try:
             if parts := list(unpack(path, self.settings.limits)):
                 return _summary(name, tuple(_with_companions(parts, list(map(self._explain_part, parts)))))
-            if own := read_message(path, self.settings.limits, message):
-                message, no_text = own, TextReader(path, self.settings.languages, self.settings.limits)
-                found = _explanation(
-                    name,
-                    decide([], no_text, self.knowledge, message=self._recogniser(own), folder=self.folder),
-                )
-            else:
-                found = self._decide(name, path, message, twins_invoice)
+            form = form_of(path, self.settings.limits, message, twins_invoice)
+            found = self._decide(name, path, form, message := form.message or message)
         except UnsupportedDocument as refusal:
             found = _explanation(
                 name, decide_unread(refusal, self.knowledge, self._recogniser(message), self.folder)
@@ -109,12 +103,9 @@ class Explainer:
             path.write_bytes(part.data)
             return self._explain(part.name, path, part.message, part.invoice)
 
-    def _decide(
-        self, name: str, path: Path, message: Message | None, twins_invoice: Invoice | None
-    ) -> Explanation:
-        settings, pages, units, pictures = self.settings, [], {}, {}
-        invoice = read_invoice(path, settings.limits) or twins_invoice
-        rendered = iter(() if invoice and invoice.is_whole_file else read_pages(path, settings.limits))
+    def _decide(self, name: str, path: Path, form: Form, message: Message | None) -> Explanation:
+        settings, invoice, pages, units, pictures = self.settings, form.invoice, [], {}, {}
+        rendered = iter(read_pages(path, settings.limits) if form.has_pages else ())
         first_two = list(islice(rendered, 2))
         for page in chain(first_two, rendered):
             pages.append(survey(page.number, page.image, self.spotter, is_alone=len(first_two) == 1))
@@ -131,7 +122,9 @@ class Explainer:
                 some, text, self.knowledge, (), its_invoice, recogniser, piece["edges"], self.folder
             )
             title = name if is_whole else piece_name(name, piece["pages"])
-            return replace(_explanation(title, decision, units), pages=piece["pages"])
+            return replace(
+                _explanation(title, decision, units), pages=None if form.message else piece["pages"]
+            )
 
         if pages and (self.as_stacks or has_separators(pages)):
             return _summary(name, tuple(map(explained, cut(pages, edges_of(text, self.knowledge)))))

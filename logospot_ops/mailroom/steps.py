@@ -9,8 +9,8 @@ from sqlalchemy import delete
 from logospot_ops.analysis.survey import SpottedPage
 from logospot_ops.deciding.recognisers.logos import senders_by_logo
 from logospot_ops.documents.containers.contents import Message, Part
-from logospot_ops.documents.containers.unpacking import read_message, same_message_digest, unpack
-from logospot_ops.documents.invoices.finding import read_invoice
+from logospot_ops.documents.containers.unpacking import same_message_digest, unpack
+from logospot_ops.documents.form import form_of
 from logospot_ops.documents.text.reader import NeedsOcr
 from logospot_ops.errors import UnsupportedDocument
 from logospot_ops.mailroom.batches import Step
@@ -68,14 +68,16 @@ def rasterize(mailroom: Mailroom, document: Document, actor: Actor) -> None:
         enclosure = Enclosure()
         with suppress(EnclosureLost):  # Its pages are rendered all the same, for the person who must decide.
             enclosure = enclosure_of(mailroom, document)
-        if message := read_message(path, mailroom.settings.limits, enclosure.message):
+        message, invoice = form = form_of(
+            path, mailroom.settings.limits, enclosure.message, enclosure.invoice
+        )
+        if message:
             store_message(mailroom, document.id, message)
             _pass_on_message(
                 mailroom, document, message, same_message_digest(path, mailroom.settings.limits), actor
             )
             return
-        invoice = read_invoice(path, mailroom.settings.limits) or enclosure.invoice
-        rows = [] if invoice and invoice.is_whole_file else store_pages(mailroom, document.id, path)
+        rows = store_pages(mailroom, document.id, path) if form.has_pages else []
     with mailroom.ledger.session() as session:
         account = f"Rendered {len(rows)} page{'s' * (len(rows) != 1)}." if rows else "Read the e-invoice."
         if pass_on(session, document, actor, account, State.RASTERIZED, spotted_with=None):

@@ -22,13 +22,16 @@ from logospot_ops.spotting.logo_image import decode_enrolled
 
 SURE = 90
 """The confidence from which a word counts against a logo. Lettering is often ornate, and then misread."""
-ALIKE = 70
+ALIKE = 85
 """Out of 100, by rapidfuzz. A word that is so much like another may be a misreading of it."""
 MARGIN = 16
 
 
 def lettering_doubts(logo_clue: Clue, sheet: Sheet) -> Iterator[Clue]:
-    """Doubt a logo if strange words stand in its own words' place, or a stranger's name stands by it."""
+    """Doubt a logo if strange words stand in its own words' place, or a stranger's name stands by it.
+
+    A page that prints the sender's name or one of its phrases raises no doubt.
+    """
     knowledge, page, key = sheet.knowledge, sheet.analysis, logo_clue.senders[0]
     sender, found = knowledge.registry.senders[key], logo_clue.evidence
     box = sheet.text.from_page(Box(*found["box"]), sheet.page.width, sheet.page.height)
@@ -36,22 +39,17 @@ def lettering_doubts(logo_clue: Clue, sheet: Sheet) -> Iterator[Clue]:
     near = [line for line in page.lines if _distance(line.box, box) < 2 * line.size and _may_name(page, line)]
     writers = [writer.line for writer in page.writers[:1] if writer.is_backed and writer.line in near]
     names = [name for name in (sender.name, *sender.phrases) if name]
-    strange = [w for w in _sure_words(near) if not _is_in(w, " ".join([key, *names]))]
-    if not strange:
+    printed = " ".join(line.text for line in page.lines if page.roles[line] is not Role.ADDRESSEE)
+    strange = [word for word in _sure_words(near) if not _is_in(word, " ".join([key, *names]))]
+    if not strange or any(all(_is_in(word, printed) for word in _core(name).split()) for name in names):
         return
     ocr = Ocr(knowledge.settings.languages, knowledge.settings.limits)
     logos = (logo for logo in knowledge.registry.logos if (logo.sender, logo.name) == (key, found["logo"]))
     lettering = [line for logo in logos for line in _lettering(logo, ocr)]
     strange = [word for word in strange if not _is_in(word, " ".join(line.text for line in lettering))]
-    printed = " ".join(line.text for line in page.lines if page.roles[line] is not Role.ADDRESSEE)
-    is_replaced = strange and not all(_is_in(word, printed) for word in _sure_words(lettering))
-    own_names = [*names, *_sure_words(lettering)]
-    is_a_strangers = (
-        own_names
-        and set(strange) & set(_sure_words(writers))
-        and not any(_is_in(_core(name), printed) for name in [key, *own_names])
-    )
-    if is_replaced or is_a_strangers:
+    are_printed = [_is_in(word, printed) for word in _sure_words(lettering)]
+    is_a_strangers = names and not any(are_printed) and set(strange) & set(_sure_words(writers))
+    if (strange and not all(are_printed)) or (is_a_strangers and not _is_in(key, printed)):
         account = f"The logo on {sheet.place} is like that of {knowledge.called(key)}, but has other words"
         yield Clue("logo", (key,), Strength.DOUBT, account, found)
 
@@ -78,9 +76,7 @@ def _core(name: str) -> str:
 
 def _is_in(word: str, text: str) -> bool:
     word, text = spelling(word), spelling(fold(text))
-    return (fuzz.partial_ratio if len(text) > len(word) else fuzz.ratio)(word, text) >= ALIKE + 10 * (
-        len(text) > 100
-    )
+    return (fuzz.partial_ratio if len(text) > len(word) else fuzz.ratio)(word, text) >= ALIKE
 
 
 def _distance(one: Box, other: Box) -> int:

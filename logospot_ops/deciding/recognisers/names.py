@@ -21,7 +21,6 @@ PLACES = {
     Role.UNKNOWN: "text",
 }
 """Where a writer may name itself."""
-NEXT_WORDS = re.compile(r"(?: (?:&|and|und|et))?[ -]([^\W\d]{3}.*)")
 NUMBER_OR_DOMAIN = re.compile(r"\d{4}|\w\.\w{2,}$")
 """Such a phrase follows a label, and begins no longer name."""
 CASE_OR_TOPIC = re.compile(r"\b(?:vs?\.|versus|et al)|'s\b")
@@ -79,7 +78,8 @@ def mentions(passage: Passage, phrases: Iterable[str]) -> list[Hit]:
 
 def further_words(hit: Hit) -> str:
     """The words into which the name runs on, unless they are a legal form."""
-    found = None if NUMBER_OR_DOMAIN.search(hit.phrase) else NEXT_WORDS.match(hit.after)
+    next_words = rf"(?: (?:&|{every_language().pattern('and').pattern}))?[ -]([^\W\d]{{3}}.*)"
+    found = None if NUMBER_OR_DOMAIN.search(hit.phrase) else re.match(next_words, hit.after)
     return found[1] if found and not every_language().starts("legal_forms", found[1]) else ""
 
 

@@ -88,9 +88,10 @@ class TextReader:
     def lettered(self, number: int) -> PageText:
         if not (own := self.own(number)):
             return self.ends(number)
-        if kept := self._readings.get(number, "lettered"):
-            return kept
+        if self._readings.has(number, "lettered"):
+            return self._readings.get(number, "lettered") or own
         if (pictures := pictures_in_head(self.picture(number), own)) is None:
+            self._readings.keep(number, "lettered", None)
             return own
         return self._read(number, "lettered", lambda: with_lettering(own, pictures, self._ocr))
 

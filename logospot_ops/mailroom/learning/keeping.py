@@ -12,8 +12,7 @@ from sqlalchemy import select, update
 from logospot_ops.deciding.knowledge import Knowledge
 from logospot_ops.deciding.recognisers.messages import MessageRecogniser
 from logospot_ops.documents.containers.contents import Message
-from logospot_ops.documents.containers.unpacking import read_message
-from logospot_ops.documents.invoices.finding import read_invoice
+from logospot_ops.documents.form import form_of
 from logospot_ops.documents.page import Box, Grey, Page
 from logospot_ops.documents.reading import read_pages
 from logospot_ops.documents.text.reader import TextReader
@@ -42,12 +41,11 @@ class Student:
 
     def study(self, path: Path, shelf: Shelf | None = None, message: Message | None = None) -> Study:
         """`shelf` holds what was read of the file before, and `message` is the one that it came in."""
-        limits = self._settings.limits
         try:
-            if own := read_message(path, limits, message):
+            own, invoice = form = form_of(path, self._settings.limits, message)
+            if own:
                 return study_message(self._recogniser(own))
-            invoice = read_invoice(path, limits)
-            is_xml = invoice and invoice.is_whole_file
+            is_xml = invoice and not form.has_pages
             found = (
                 study_invoice(invoice, self._knowledge)
                 if invoice and is_xml

@@ -23,6 +23,7 @@ from logospot_ops.web.pages import (
     sender,
     suggestions,
     suppliers,
+    values,
 )
 from logospot_ops.web.rendering import HEADERS
 
@@ -50,6 +51,7 @@ def create_app(
         review,
         decisions,
         cuts,
+        values,
         enroll,
         erasing,
         gallery,

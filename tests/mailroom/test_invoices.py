@@ -105,14 +105,14 @@ def test_other_xml_is_for_a_person_and_a_cut_invoice_is_refused(explain):
 def test_a_waiting_invoice_is_delivered_with_its_values_once_its_seller_is_imported(tmp_path):
     room = make_mailroom(tmp_path, "retention_days = 1e-9", senders={})
     drop(room, "a.xml", xml())
-    drop(room, "b.pdf", holding(letter(None), xml(CII)))
+    drop(room, "b.pdf", holding(letter(None), xml(CII.replace("R-17", "R-18"))))
     assert route(room) == {"review": ["a.xml", "b.pdf"]}
     import_suppliers(opened(room), SUPPLIERS.encode(), "ada")
     assert route(room) == {"accounts": ["a.xml", "b.pdf"]}
-    for name in "a.xml", "b.pdf":
+    for name, number in ("a.xml", "R-17"), ("b.pdf", "R-18"):
         delivery = json.loads((room / f"departments/accounts/{name}.json").read_text())
         values = [delivery["invoice"][key] for key in ("number", "date", "total", "currency", "type_code")]
-        assert values == ["R-17", "2026-03-31", "119.00", "EUR", "380"]
+        assert values == [number, "2026-03-31", "119.00", "EUR", "380"]
         assert (delivery["invoice"]["is_payable"], delivery["decided_by"]) == (True, "invoice")
     purge_expired(opened(room), new_run())
     assert [stored_invoice(opened(room), document.id) for document in documents(room)] == [None, None]

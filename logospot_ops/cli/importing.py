@@ -16,7 +16,7 @@ from logospot_ops.cli.common import (
     warn_of_gallery_faults,
 )
 
-FILE_HELP = "CSV or XLSX with a column headed name, and any of department, vat_id, iban and email."
+FILE_HELP = "CSV or XLSX with a column headed name, and any of department, vat_id, iban, email and number."
 COLUMN_HELP = 'The column for a field, as in "iban=Bank account", or none, as in "iban=". May be repeated.'
 DEPARTMENT_HELP = "The department of the suppliers who would have none."
 

@@ -50,6 +50,7 @@ class Explanation:
     companion: Companion | None = None
     kind: Kind = Kind.LETTER
     personal: bool = False
+    sender_number: str | None = None
     pages: list[int] | None = None
     """Of a stack's piece, the stack's pages that it holds."""
     documents: tuple["Explanation", ...] = ()
@@ -71,7 +72,11 @@ class Explainer:
 
     def explain(self, file: str, message: Message | None = None) -> Explanation:
         """`message` is the one that the file came in."""
-        return self._explain(file, Path(file), message)
+        return self._numbered(self._explain(file, Path(file), message))
+
+    def _numbered(self, found: Explanation) -> Explanation:
+        documents = tuple(map(self._numbered, found.documents))
+        return replace(found, sender_number=self.registry.number_of(found.sender), documents=documents)
 
     def _explain(
         self, name: str, path: Path, message: Message | None, twins_invoice: Invoice | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 from logospot_ops.languages.names import CompanyName
 from logospot_ops.senders.check_digits import is_sound_iban, is_sound_vat_id
@@ -69,7 +70,7 @@ class Importer:
             ):
                 sender = revised(sender, department=department)
             remarks.problems += _other_departments(listing.own)
-            remarks.warnings += _overruled(key, sender, listing)
+            remarks.warnings += chain(_overruled(key, sender, listing), _other_numbers(sender, listing))
             if sender == known:
                 result.unchanged += 1
                 continue
@@ -100,7 +101,14 @@ class Importer:
         if known.always_review and not known.department:
             department = None
         emptied = dict.fromkeys(stated, ())
-        sender = revised(known, name=known.name or name, department=department or known.department, **emptied)
+        called = name if listing.is_renamed else known.name or name
+        sender = revised(
+            known,
+            name=called,
+            number=_number(known, listing),
+            department=department or known.department,
+            **emptied,
+        )
         is_new = all(
             CompanyName.of(name).spellings.isdisjoint(CompanyName.of(phrase).spellings)
             for phrase in known.phrases
@@ -135,6 +143,21 @@ def _empty_import(table: SupplierTable) -> Import:
     return Import(used, list(map(columns.heading, columns.unused)), warnings=list(columns.warnings))
 
 
+def _number(known: Sender, listing: Listing) -> str | None:
+    """Of several numbers none is chosen, since an invoice might be booked to the wrong one."""
+    stated = {entry.supplier.number for entry in listing.own} - {None}
+    if len(stated) == 1:
+        return stated.pop()
+    return known.number if not stated or known.number in stated else None
+
+
+def _other_numbers(sender: Sender, listing: Listing) -> Iterator[tuple[int, str]]:
+    for entry in listing.entries:
+        if (number := entry.supplier.number) and number != sender.number:
+            has = f"keeps {sender.number}" if sender.number else "gets none"
+            yield entry.line, f"{number} is not the only number of {sender.name}, who {has}."
+
+
 def _other_departments(entries: list[Entry]) -> Iterator[tuple[int, str]]:
     """The rows that give a sender another department than an earlier row does."""
     stated = [(entry, entry.supplier.department) for entry in entries if entry.supplier.department]
@@ -157,6 +180,10 @@ def _overruled(key: str, sender: Sender, listing: Listing) -> Iterator[tuple[int
 
 
 def _losses(known: Sender, sender: Sender) -> Iterator[str]:
+    if known.name and known.name != sender.name:
+        yield f"{known.name} is now called {sender.name}, as both have the number {sender.number}."
+    if known.number and known.number != sender.number:
+        yield f"{sender.name} no longer has the number {known.number}."
     if known.department and known.department.casefold() != (sender.department or "").casefold():
         yield f"{sender.name} now goes to {sender.department}, and no longer to {known.department}."
     for list_name in LISTS:

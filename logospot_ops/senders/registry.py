@@ -40,6 +40,10 @@ class Registry:
         sender, learned = self.senders[key], self.learned.senders.get(key)
         return sender.department or (learned.department if learned and not sender.always_review else None)
 
+    def number_of(self, key: str | None) -> str | None:
+        """The supplier's number in the ERP. None also for a sender who is unknown or has been removed."""
+        return self.senders[key].number if key and key in self.senders else None
+
     def guess_for(self, key: str) -> str | None:
         """Its department, or else where its last letter was filed."""
         learned = self.learned.senders.get(key)

@@ -27,12 +27,17 @@ def split_numbers(cell: str) -> list[str]:
     return [value.removeprefix("IBAN") for value in values]
 
 
+def unrounded(cell: str) -> str:
+    """The cell, unless a spreadsheet has put an exponent in place of its digits."""
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell, re.I):
+        raise GalleryRefusal(f"Excel has rounded a number to {cell}. Format its column as text.")
+    return cell
+
+
 def numbers_in(cells: Iterable[str]) -> Iterator[str]:
     """The VAT ids or IBANs. Anything else is refused."""
     for cell in cells:
-        if re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell, re.I):
-            raise GalleryRefusal(f"Excel has rounded a number to {cell}. Format its column as text.")
-        for number in split_numbers(cell):
+        for number in split_numbers(unrounded(cell)):
             if not re.search(r"\d", number) or len(number) > 34:
                 raise GalleryRefusal(f"{cell!r} is not one VAT id or IBAN.")
             yield number

@@ -10,7 +10,7 @@ from logospot_ops.senders.editing import GalleryRefusal
 from logospot_ops.senders.supplier_cells import filled, plain, split_numbers
 from logospot_ops.toml_files import tidy
 
-FIELDS = ("name", "department", "vat_id", "iban", "email")
+FIELDS = ("name", "department", "vat_id", "iban", "email", "number")
 _WHO = "(supplier|vendor|creditor|sender|company|lieferant(en)?|kreditor(en)?|firm(a|en)|fournisseur)"
 NAME_OR_NUMBER = f"{_WHO}s?"
 _VAT = "(vat(reg(istration)?)?|btw|mwst|mva)(ids?|no|nr|num[bm]ers?)?"
@@ -21,6 +21,8 @@ HEADINGS = [
     ("vat_id", f"{_WHO}?({_VAT}|taxid|ustid(nr)?|uid(nr)?|(no?|numerode)?tva|p(artita)?iva)"),
     ("iban", f"{_WHO}?ibans?(no|nr|numbers?)?"),
     ("email", f"{_WHO}?(e?mails?(address(es)?|adresse|domains?)?|domains?|courriel)"),
+    # Not "No." or "ID" alone, which may count the rows, nor "Creditor ID", which is for direct debits.
+    ("number", f"number|(?!creditorid){_WHO}(no|nr|num[bm]er|id|code)|(no?|numero|code)fournisseur"),
 ]
 """Each field's headings, in small letters without accents, digits, spaces or remarks in brackets."""
 SUPPLIER_NUMBER = re.compile(r"[\d\W]+|\S*\d\d\S*")
@@ -34,7 +36,7 @@ Chosen = Mapping[str, Sequence[str]]
 class Columns:
     header: list[str]
     places: dict[str, list[int]]
-    """By field. The name and the department have one column at most."""
+    """By field. The name, the department and the number have one column at most."""
     unused: list[int] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -86,8 +88,11 @@ def find_columns(header: list[str], rows: Sequence[Sequence[str]], chosen: Chose
     columns = Columns(header, places_by_heading(header, chosen))
     cells = [filled(row[place] for row in rows if place < len(row)) for place in range(len(header))]
     if "name" not in chosen:
-        columns.places["name"] = _without_numbers(columns, cells)
-    for name in columns.places.keys() & {"name", "department"}:
+        headed, columns.places["name"] = columns.places["name"], _without_numbers(columns, cells)
+        numbers = [place for place in headed if place not in columns.places["name"] and cells[place]]
+        if numbers and "number" not in chosen:
+            columns.places.setdefault("number", numbers)
+    for name in columns.places.keys() & {"name", "department", "number"}:
         first, *others = (columns.heading(place).casefold() for place in columns.places[name])
         if first in others:
             raise GalleryRefusal(f"There are two columns headed {first}. Remove one.")

@@ -1,5 +1,6 @@
 """Work out which sender each row of a supplier list means: a known one, or a new one."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, count
@@ -19,6 +20,8 @@ class Listing:
     own: list[Entry] = field(default_factory=list)
     under_other_names: list[Entry] = field(default_factory=list)
     """Their name is only one of its phrases, as that of a sender who was merged into it is."""
+    is_renamed: bool = False
+    """Its number stands beside a name that it did not have."""
 
     @property
     def entries(self) -> list[Entry]:
@@ -26,10 +29,12 @@ class Listing:
 
 
 def listings_by_key(entries: Iterable[Entry], registry: Registry, remarks: Remarks) -> dict[str, Listing]:
-    """Rows with one name are one sender, unless their VAT ids differ."""
-    matcher = _Matcher(registry, remarks)
+    """Match rows by their number, or else by name. Namesakes with different VAT ids stay apart."""
+    matcher, groups = _Matcher(registry, remarks), _by_name(entries, registry)
+    holders = _holders_of_numbers(groups, registry)
+    left = [rest for rows in groups if (rest := matcher.place_by_number(rows, holders))]
     # A sender's own name has the first claim on it.
-    for rows in sorted(_by_name(entries, registry), key=lambda rows: not matcher.called(rows[0].name)):
+    for rows in sorted(left, key=lambda rows: not matcher.called(rows[0].name)):
         matcher.place(rows)
     return dict(sorted(matcher.listings.items(), key=lambda item: item[1].entries[0].line))
 
@@ -44,6 +49,26 @@ class _Matcher:
     def called(self, name: str) -> list[str]:
         """The senders of this name, or else of one that differs only in its accents."""
         return self.registry.keys_called(name) or _look_up(self._by_name, name)
+
+    def place_by_number(self, rows: list[Entry], holders: Mapping[str, str]) -> list[Entry]:
+        """Of the rows of one name, place those that a number settles, and return the others."""
+        keys = [holders.get(_number(row.supplier)) for row in rows]
+        found = list(dict.fromkeys(filter(None, keys)))
+        if len(found) == 1 and len(_firms(rows)) <= 1:
+            keys = [found[0]] * len(rows)
+        name = rows[0].name
+        named = _look_up(self._by_name, name) + _look_up(self._by_phrase, name)
+        for key in found:
+            firm = [row for row, its_key in zip(rows, keys, strict=True) if its_key == key]
+            known = self.registry.senders[key]
+            if key not in named and (named or _is_another_firm(firm, known)):
+                problem = (
+                    f"The number {known.number} belongs to {known.name or key}, but this row seems to mean "
+                    "another firm. Mend the row, or take the number from that sender."
+                )
+                self.remarks.problems.append((firm[0].line, problem))
+            self.listings[key] = Listing(firm, is_renamed=key not in named)
+        return [row for row, key in zip(rows, keys, strict=True) if not key]
 
     def place(self, rows: list[Entry]) -> None:
         """Find the senders for the rows of one name."""
@@ -67,6 +92,12 @@ class _Matcher:
     def _may_be(self, firm: list[Entry], key: str, has_its_name: bool) -> bool:
         """Whether the firm may be this sender, although they share no VAT id."""
         known, listed = self.registry.senders[key], self.listings.get(key, Listing()).entries
+        if (
+            has_its_name
+            and len(set(filter(None, (_number(row.supplier) for row in firm + listed)))) > 1
+            and listed
+        ):
+            return False
         if not _vat_ids(firm) or not (known.vat_ids or _vat_ids(listed)):
             return True
         # Another VAT id is a correction, unless the bank accounts are others too.
@@ -75,14 +106,16 @@ class _Matcher:
         return has_its_name and not has_other_ibans and not listed
 
     def _new_key(self, firm: list[Entry]) -> str:
-        """A namesake's key ends in its VAT id."""
+        """A namesake's key ends in its VAT id, or else in its number."""
         row, name = firm[0], folder_name(firm[0].name)
-        vat_id = next((vat_id for row in firm for vat_id in row.supplier.vat_ids), "")
+        vat_id = next((each for row in firm for each in row.supplier.vat_ids), row.supplier.number or "")
         endings = chain([f" {vat_id}"], (f" {vat_id} {number}" for number in count(2)))
         keys = chain([name], (folder_name(name[: LONGEST_KEY - len(end)] + end) for end in endings))
         key = next(key for key in keys if key not in self.registry.senders and key not in self.listings)
         if key != name or self.called(row.name):
-            warning = f"{row.name} has another VAT id than its namesake, so it is a new sender, {key}."
+            warning = (
+                f"{row.name} has another VAT id or number than its namesake, so it is a new sender, {key}."
+            )
             self.remarks.warnings.append((row.line, f"{warning} That name alone will route nothing."))
         return key
 
@@ -99,6 +132,26 @@ class _Matcher:
             )
             self.remarks.warnings.append((firm[0].line, warning))
         listing.own += firm
+
+
+def _number(supplier: Sender) -> str:
+    """As numbers are compared. A spreadsheet may have dropped the leading zeros."""
+    return (supplier.number or "").casefold().lstrip("0")
+
+
+def _holders_of_numbers(groups: list[list[Entry]], registry: Registry) -> dict[str, str]:
+    """The senders' keys by their numbers. One that several share, as sundry suppliers do, settles nothing."""
+    known = Counter(map(_number, registry.senders.values()))
+    listed = Counter(number for rows in groups for number in {_number(row.supplier) for row in rows})
+    numbers = {_number(sender): key for key, sender in registry.senders.items()}
+    return {number: key for number, key in numbers.items() if number and known[number] == listed[number] == 1}
+
+
+def _is_another_firm(firm: list[Entry], known: Sender) -> bool:
+    """Whether the rows and the sender both have VAT ids, and share neither one of those nor an IBAN."""
+    stated = {*_vat_ids(firm), *(iban for row in firm for iban in row.supplier.ibans)}
+    on_file = [*map(national, known.vat_ids), *map(compact, known.ibans)]
+    return bool(_vat_ids(firm) and known.vat_ids) and stated.isdisjoint(on_file)
 
 
 def _by_name(entries: Iterable[Entry], registry: Registry) -> list[list[Entry]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from logospot_ops.senders.editing import GalleryRefusal, extended, folder_name, revised
 from logospot_ops.senders.sender import Sender
-from logospot_ops.senders.supplier_cells import emails_in, filled, numbers_in, plain
+from logospot_ops.senders.supplier_cells import emails_in, filled, numbers_in, plain, unrounded
 from logospot_ops.senders.supplier_columns import FIELDS, Columns
 from logospot_ops.senders.supplier_table import Row, SupplierTable
 from logospot_ops.toml_files import tidy
@@ -47,7 +47,7 @@ def read_entries(
 def _supplier_rows(table: SupplierTable, remarks: Remarks) -> Iterator[Row]:
     """Without empty rows, comments, and the totals and notes below the table."""
     rows = [row for row in table.rows if filled(row.cells)]
-    details = [name for name in FIELDS if name != "name"]
+    details = [name for name in FIELDS if name not in ("name", "number")]  # A total may stand under either.
     full = {row.line for row in rows if any(table.columns.values(row.cells, name) for name in details)}
     last = max(full, default=None)
     gaps = (row.line for row in table.rows if last and row.line > last and not "".join(row.cells).strip())
@@ -72,7 +72,12 @@ def _entry(columns: Columns, row: Row, spelled_department: Callable[[str], str])
     if re.search(r"[\x00-\x1f\x7f-\x9f]", name):
         raise GalleryRefusal(f"The name {name!r} holds a control character.")
     supplier = extended(
-        revised(Sender(), name=name, department=spelled_department(department) if department else None),
+        revised(
+            Sender(),
+            name=name,
+            number=unrounded("".join(cells["number"])) or None,
+            department=spelled_department(department) if department else None,
+        ),
         vat_ids=numbers_in(cells["vat_id"]),
         ibans=numbers_in(cells["iban"]),
         emails=emails_in(cells["email"]),

@@ -46,7 +46,7 @@ def read_table(data: bytes, chosen: Chosen) -> SupplierTable:
         check_choices([row.cells for row in top], {"name": chosen.get("name", ())})
         raise GalleryRefusal(
             "No row heads the columns. The list needs one headed name, and may have department, vat_id, "
-            "iban and email."
+            "iban, email and number."
         )
     header = max(top, key=lambda row: _fields_in([row], chosen))
     # A report repeats its header on every page.

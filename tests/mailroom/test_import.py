@@ -97,7 +97,11 @@ def gallery(room):
 )
 def test_a_list_gives_the_same_senders_however_it_was_saved(rows, saved, room):
     imported(room, saved(rows))
-    assert opened(room).registry.senders == SENDERS
+    numbers = ["70", "71"] if rows is TYPED else [None, None]
+    assert opened(room).registry.senders == {
+        key: sender.model_copy(update={"number": number})
+        for (key, sender), number in zip(SENDERS.items(), numbers, strict=True)
+    }
 
 
 @pytest.mark.parametrize("name", ["Ås AB", "Café É", "L’Œuf SARL", "Müßig ÖÄÜ", "Señor Ñu", "iedB fÖe"])

@@ -156,6 +156,7 @@ class Parcel:
                 received_at=document.received_at.isoformat(timespec="seconds"),
                 department=row.destination,
                 sender=document.sender,
+                sender_number=document.sender and self._mailroom.registry.number_of(document.sender),
                 guess=document.guess,
                 kind=document.kind,
                 personal=document.personal,

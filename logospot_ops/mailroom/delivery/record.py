@@ -17,6 +17,8 @@ class Delivery(TypedDict):
     department: str
     """Or review, quarantine or duplicates."""
     sender: str | None
+    sender_number: str | None
+    """The supplier's number in the ERP."""
     guess: str | None
     kind: str | None
     """Such as invoice or application, or letter for all else. None if it could not be read."""
@@ -38,5 +40,8 @@ def stored_delivery(details: dict[str, Any], present_address: Callable[[str], st
     """Complete a stored delivery. The first release kept fewer keys, and the archive may have moved."""
     paths = {key: details[key] and present_address(details[key]) for key in ("path", "original_path")}
     return cast(
-        Delivery, {"invoice": None, "message": None, "kind": None, "personal": False} | details | paths
+        Delivery,
+        {"sender_number": None, "invoice": None, "message": None, "kind": None, "personal": False}
+        | details
+        | paths,
     )

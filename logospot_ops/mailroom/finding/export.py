@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, select, tuple_
 from logospot_ops.mailroom.ledger.seals import IS_OPEN
 from logospot_ops.mailroom.ledger.tables import Document, InvoiceRow, State
 from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.senders.registry import Registry
 
 ROWS_AT_ONCE = 1000
 _STORED = (
@@ -25,6 +26,7 @@ COLUMNS = (
     *_STORED[5:],
     *(f"invoice_{key}" for key in _INVOICE),
     "kind",
+    "sender_number",
 )
 
 
@@ -38,16 +40,22 @@ def export_csv(mailroom: Mailroom, conditions: Sequence[ColumnElement[bool]]) ->
             rows = session.execute(rest).all()
         if not rows:
             return
-        yield _lines([_cells(document, invoice or {}, is_open) for document, invoice, is_open in rows])
+        yield _lines(
+            [
+                _cells(document, invoice or {}, is_open, mailroom.registry)
+                for document, invoice, is_open in rows
+            ]
+        )
         last = rows[-1][0]
         rest = query.where(tuple_(Document.received_at, Document.id) > (last.received_at, last.id))
 
 
-def _cells(document: Document, invoice: dict[str, object], is_open: bool) -> list[str]:
+def _cells(document: Document, invoice: dict[str, object], is_open: bool, registry: Registry) -> list[str]:
     is_done = document.state == State.DONE
     values = {name: getattr(document, name) for name in _STORED}
     if is_open:
         values |= {"kind": document.kind} | {f"invoice_{key}": invoice.get(key) for key in _INVOICE}
+    values["sender_number"] = registry.number_of(document.sender)
     values["outcome"] = document.outcome if is_done else "in_progress"
     values["department"] = document.destination if is_done else None
     return [_as_text(values.get(name)) for name in COLUMNS]

@@ -5,7 +5,7 @@ from logospot_ops.mailroom.learning.concluding import conclude_senders
 from logospot_ops.mailroom.learning.filings import record_naming
 from logospot_ops.mailroom.ledger.changes import Actor, note
 from logospot_ops.mailroom.mailroom import Mailroom
-from logospot_ops.senders.editing import GalleryRefusal, extended
+from logospot_ops.senders.editing import GalleryRefusal, extended, revised
 from logospot_ops.senders.sender import Sender
 
 
@@ -25,6 +25,7 @@ def merge(mailroom: Mailroom, key: str, into: str, person: str) -> None:
     enrollment.check_removable(mailroom, key)
     source, learned = registry.senders[key], registry.learned.senders.get(into)
     target = mailroom.enrolled.senders.get(into) or Sender(name=learned.name if learned else None)
+    target = revised(target, number=target.number or source.number)
     lists = {field: getattr(source, field) for field in ("phrases", "vat_ids", "ibans", "emails")}
     enrollment.save_senders(mailroom, {into: extended(target, **lists)}, person, f"Merged {key} into {into}.")
     for logo in registry.logos:

@@ -26,6 +26,7 @@ LABELS = {"vat_ids": "VAT ids", "ibans": "IBANs", "emails": "e-mail addresses", 
 
 class Details(BaseModel):
     name: str = ""
+    number: str = ""
     department: str = ""
     phrases: str = ""
     """One a line, as are the next three."""
@@ -39,6 +40,7 @@ class Details(BaseModel):
         sender = entry.details
         return cls(
             name=entry.name[:120] if sender.name or entry.learned else "",
+            number=sender.number or "",
             department=sender.department or (REVIEW if sender.always_review else ""),
             ignore=sender.ignore,
             **{field: "\r\n".join(getattr(sender, field)) for field in LISTS},
@@ -121,6 +123,7 @@ def _with_form(sender: Sender, form: Details) -> Sender:
     sender = revised(
         sender,
         name=form.name.strip() or None,
+        number=form.number.strip() or None,
         department=form.department if form.department not in ("", REVIEW) else None,
         always_review=form.department == REVIEW,
         **dict.fromkeys(LISTS, ()),

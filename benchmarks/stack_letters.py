@@ -20,6 +20,7 @@ from benchmarks.spotting_pages import data_folder
 from logospot_ops.analysis.survey import SpottedPage, survey
 from logospot_ops.demo.logos import COMPANIES, logo
 from logospot_ops.documents.page import Grey
+from logospot_ops.documents.qr_codes import QrCode
 from logospot_ops.documents.reading import read_pages
 from logospot_ops.documents.text.page_text import PageText
 from logospot_ops.documents.text.reader import TextReader
@@ -120,6 +121,9 @@ class Stack:
 
     def read_so_far(self, number: int) -> PageText | None:
         return self.leaves[number].reader.read_so_far(self.leaves[number].page.number)
+
+    def qr_codes(self, number: int) -> Sequence[QrCode]:
+        return self.leaves[number].reader.qr_codes(self.leaves[number].page.number)
 
     def picture(self, number: int) -> Grey:
         return self.leaves[number].reader.picture(self.leaves[number].page.number)

@@ -76,7 +76,7 @@ def decide(
     if may_follow and is_unnamed and analyse(text.head(pages[0].number)).is_terms:
         # Whose letter they will follow is not known yet, so any sender's IBAN will do.
         anybodys = IbanCheck(() if decision.sender else knowledge.registry.active, knowledge)
-        if any(anybodys.on_pages(inquiry.sheets())):
+        if any(anybodys.on_pages(inquiry.sheets())) or any(anybodys.in_codes(inquiry.qr_codes())):
             return Decision(TERMS_WITH_AN_IBAN, guess=decision.guess)
         return replace(decision, companion="terms")
     return _as_attachment(decision)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from logospot_ops.analysis.page import analyse
 from logospot_ops.analysis.roles import Role
@@ -18,6 +18,8 @@ from logospot_ops.deciding.recognisers.logos import logo_clues, senders_by_logo
 from logospot_ops.deciding.recognisers.messages import MessageRecogniser
 from logospot_ops.deciding.recognisers.names import heads_the_page, name_clues
 from logospot_ops.deciding.recognisers.sheet import Sheet
+from logospot_ops.documents.payment_codes import PaymentCode, payment_code
+from logospot_ops.documents.qr_codes import QrCode
 from logospot_ops.documents.text.page_text import DocumentText, PageText
 from logospot_ops.stacks.edges import Edges
 from logospot_ops.stacks.piece import Edge
@@ -65,6 +67,15 @@ class Inquiry:
     def sheets(self) -> Iterator[Sheet]:
         """Every page, read whole as it is reached."""
         return (self.sheet(page, self.text.whole(page.number)) for page in self.pages)
+
+    def qr_codes(self) -> Iterator[tuple[int, QrCode]]:
+        """Every QR code with its page's number. A page is searched as it is reached."""
+        return ((page.number, code) for page in self.pages for code in self.text.qr_codes(page.number))
+
+    def payment_codes(self) -> Iterator[PaymentCode]:
+        """The EPC and Swiss codes among them."""
+        read = ((code.content, page, code.box) for page, code in self.qr_codes() if code.content)
+        return filter(None, starmap(payment_code, read))
 
     def may_read(self, page: SpottedPage) -> bool:
         """False for a scan that its logo decides, if the settings ask for that."""

@@ -140,6 +140,7 @@ class PagesMatter(Matter):
 
     def changed_ibans(self, check: IbanCheck) -> Iterator[Clue]:
         yield from check.on_pages(self._inquiry.sheets())
+        yield from check.in_codes(self._inquiry.qr_codes())
         yield from self._xml.changed_ibans(check) if self._xml else ()
 
     def invoice(self, kind: Finding, sender: str | None, knowledge: Knowledge) -> Invoice | None:

@@ -10,6 +10,7 @@ from logospot_ops.deciding.decide import decide
 from logospot_ops.deciding.knowledge import Knowledge
 from logospot_ops.demo import letters, logos
 from logospot_ops.documents.page import Box, is_blank
+from logospot_ops.documents.qr_codes import seen
 from logospot_ops.documents.reading import read_pages
 from logospot_ops.documents.text.reader import read_text
 from logospot_ops.mailroom.settings import Settings
@@ -66,6 +67,9 @@ class Text:
 
     def lettered(self, number):
         return self.own(number) or self.whole(number)
+
+    def qr_codes(self, number):
+        return list(seen(self.picture(number)))
 
     def picture(self, number):
         return looked_at(self.pdfs[number - 1])[2]

@@ -13,8 +13,11 @@ from stdnum.iban import is_valid as is_valid_iban
 from stdnum.iso7064 import mod_97_10
 
 from logospot_ops.deciding.clues import Clue, Strength
+from logospot_ops.deciding.decision import Evidence
 from logospot_ops.deciding.knowledge import Knowledge
 from logospot_ops.deciding.recognisers.sheet import Sheet
+from logospot_ops.documents.payment_codes import payment_code
+from logospot_ops.documents.qr_codes import QrCode
 from logospot_ops.documents.text.page_text import FOOT, Line
 from logospot_ops.languages.folding import fold
 from logospot_ops.languages.vocabulary import every_language
@@ -62,18 +65,32 @@ class IbanCheck:
                     yield replace(self._changed(f"on {sheet.place}"), evidence=sheet.evidence(found.line))
                     return
 
+    def in_codes(self, codes: Iterable[tuple[int, QrCode]]) -> Iterator[Clue]:
+        """Check QR codes, each with its page. A code is paid unseen, so no neighbour vouches for it."""
+        for page, (content, box) in codes if self.keys else ():
+            evidence = Evidence(page=page, box=list(box))
+            if content is None:
+                yield replace(self._unread(f"a QR code on page {page}"), evidence=evidence)
+            elif (code := payment_code(content, page, box)) and shape(
+                code.iban
+            ) not in self._listed | self._own:
+                yield replace(self._changed(f"in the payment code on page {page}"), evidence=evidence)
+
     def in_text(self, text: str | None, place: str, is_imprint: bool = False) -> Iterator[Clue]:
         """`text` is None if it could not be read. Only an imprint may give another beside a listed one."""
         if self.keys and text is None:
-            who = self._called(*self.keys)
-            account = f"Not all of {place} can be read, so it cannot be checked for a changed IBAN of {who}"
-            yield Clue("identifier", self.keys, Strength.DOUBT, account)
+            yield self._unread(place)
         elif self.keys and text:
             written = [found for found in _written(_flat(text)) if not _is_among(found, self._own)]
             known = [found.start for found in written if _is_among(found, self._listed)]
             reach = range(-BESIDE, BESIDE) if is_imprint else [0]
             if {found.start for found in written} - {start + step for start in known for step in reach}:
                 yield self._changed(f"in {place}")
+
+    def _unread(self, place: str) -> Clue:
+        who = self._called(*self.keys)
+        account = f"Not all of {place} can be read, so it cannot be checked for a changed IBAN of {who}"
+        return Clue("identifier", self.keys, Strength.DOUBT, account)
 
     def _changed(self, where: str) -> Clue:
         account = f"The IBAN {where} is none of those on file for {self._called(*self.keys)}"

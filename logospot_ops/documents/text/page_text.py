@@ -9,6 +9,7 @@ from statistics import median
 from typing import NamedTuple, Protocol
 
 from logospot_ops.documents.page import Box, Grey
+from logospot_ops.documents.qr_codes import QrCode
 from logospot_ops.languages.folding import fold
 
 TOP, HEAD, FOOT = 0.12, 0.33, 0.84
@@ -107,6 +108,9 @@ class DocumentText(Protocol):
 
     def read_so_far(self, number: int) -> PageText | None:
         """The fullest reading that has been asked for."""
+
+    def qr_codes(self, number: int) -> Sequence[QrCode]:
+        """With their boxes in the pixels of `picture`. They take no OCR."""
 
     def picture(self, number: int) -> Grey:
         """The page as it was searched for logos."""

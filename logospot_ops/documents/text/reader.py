@@ -9,6 +9,8 @@ from typing import TypeVar
 from logospot_ops.documents.kinds import PDF, ZIP, kind_of
 from logospot_ops.documents.limits import DEFAULT_LIMITS, Limits
 from logospot_ops.documents.page import Grey
+from logospot_ops.documents.page_size import PAGE_DPI
+from logospot_ops.documents.qr_codes import QrCode, read_qr_codes
 from logospot_ops.documents.reading import read_pages
 from logospot_ops.documents.sandbox.decoder import decode
 from logospot_ops.documents.text.ocr import Ocr
@@ -56,6 +58,7 @@ class TextReader:
         self._readings = Readings(languages, shelf)
         self._seconds = 0.0
         self._ocr = Ocr(tuple(languages), limits)
+        self._qr_codes: dict[int, list[QrCode]] = {}
         self._drawn = lru_cache(1)(self._draw)
 
     def own(self, number: int) -> PageText | None:
@@ -98,6 +101,12 @@ class TextReader:
     def read_so_far(self, number: int) -> PageText | None:
         return self._readings.fullest(number)
 
+    def qr_codes(self, number: int) -> Sequence[QrCode]:
+        if number not in self._qr_codes:
+            redraw = partial(self._draw, number)
+            self._qr_codes[number] = read_qr_codes(self.picture(number), redraw, self._limits)
+        return self._qr_codes[number]
+
     def picture(self, number: int) -> Grey:
         at_hand = self._picture(number)
         return self._drawn(number) if at_hand is None else at_hand
@@ -115,8 +124,8 @@ class TextReader:
     def _kept(self, number: int, *parts: Part) -> PageText | None:
         return self.own(number) or next(filter(None, (self._readings.get(number, p) for p in parts)), None)
 
-    def _draw(self, number: int) -> Grey:
-        (page,) = read_pages(self._path(), self._limits, only={number})
+    def _draw(self, number: int, dpi: int = PAGE_DPI) -> Grey:
+        (page,) = read_pages(self._path(), self._limits, dpi=dpi, only={number})
         return page.image
 
     def _read(self, number: int, part: Part, read: Callable[[], Reading]) -> Reading:

@@ -160,6 +160,7 @@ class Parcel:
                 guess=document.guess,
                 kind=document.kind,
                 personal=document.personal,
+                companion=document.companion if document.follows else None,
                 decided_by=document.decided_by,
                 reason=document.reason,
                 evidence=dict(in_units(cast(Evidence, document.evidence or {}), units.__getitem__)),

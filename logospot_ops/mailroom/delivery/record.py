@@ -23,6 +23,8 @@ class Delivery(TypedDict):
     kind: str | None
     """Such as invoice or application, or letter for all else. None if it could not be read."""
     personal: bool
+    companion: str | None
+    """It is twin for an invoice's XML that came with its PDF, terms for standard terms, and else None."""
     decided_by: str | None
     reason: str | None
     evidence: dict[str, Any]
@@ -39,9 +41,5 @@ class Delivery(TypedDict):
 def stored_delivery(details: dict[str, Any], present_address: Callable[[str], str]) -> Delivery:
     """Complete a stored delivery. The first release kept fewer keys, and the archive may have moved."""
     paths = {key: details[key] and present_address(details[key]) for key in ("path", "original_path")}
-    return cast(
-        Delivery,
-        {"sender_number": None, "invoice": None, "message": None, "kind": None, "personal": False}
-        | details
-        | paths,
-    )
+    later = dict.fromkeys(["sender_number", "invoice", "message", "kind", "companion"]) | {"personal": False}
+    return cast(Delivery, later | details | paths)

@@ -77,6 +77,7 @@ def test_no_route_gives_out_any_of_it(root, clerk):
                 assert f"{document.id}/pages/" not in response.text.replace(path, ""), (path, document.name)
     for document in withheld:
         fields = LOGO_BOX | {"sender": "Bank", "department": "legal", "seen": seen(document), "starts": 1}
+        fields["revision"] = document.revision
         for method, path, particular in requests(clerk, [document], []):
             if particular and not path.endswith((document.id, "open", "erase", "retry", "dealt-with")):
                 response = clerk.request(method, path, params=LOGO_BOX, data=fields)

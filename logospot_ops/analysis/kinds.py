@@ -110,11 +110,9 @@ def _of_a_letter(
 
 def _by_signs(body: str, words: Vocabulary, hints: Iterable[Kind] = ()) -> Finding:
     """Each of the `hints` counts as one more sign."""
-    counts = Counter(hints)
+    counts, body = Counter(hints), body[:LONGEST_BODY]
     for kind in Kind:
-        counts[kind] += len(
-            {sign[:STEM] for sign in words.pattern(f"signs.{kind}").findall(body[:LONGEST_BODY])}
-        )
+        counts[kind] += len({sign[:STEM] for sign in words.pattern(f"signs.{kind}", body).findall(body)})
     (kind, most), (_, second) = counts.most_common(2)
     return (
         Finding(kind, "wording")

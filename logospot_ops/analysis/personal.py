@@ -40,7 +40,8 @@ def _is_in_line_with(line: Line, other: Line) -> bool:
 def _restricts(text: str) -> bool:
     """Whether a line of the address holds an unmistakable mark, or says that only the addressee is meant."""
     anyones = every_language()
-    marks = anyones.pattern("personal").finditer(anyones.respelled(text, "personal"))
+    text = anyones.respelled(text, "personal")
+    marks = anyones.pattern("personal", text).finditer(text)
     is_for_one = anyones.has("addressee", text) and anyones.has("only", text)
     return is_for_one or any(len(mark[0]) >= UNMISTAKABLE for mark in marks)
 

@@ -46,7 +46,9 @@ def title_in(folded: str, words: Vocabulary) -> Title | None:
     """Find the kinds that a text names. Of overlapping names, the longer counts."""
     folded = re.sub(r"\b(?:\w ){4,}\w\b", lambda spaced: spaced[0].replace(" ", ""), folded)
     spans = [
-        (*found.span(), kind) for kind in Kind for found in words.pattern(f"titles.{kind}").finditer(folded)
+        (*found.span(), kind)
+        for kind in Kind
+        for found in words.pattern(f"titles.{kind}", folded).finditer(folded)
     ]
     kept, rest = [], folded
     for start, end, kind in sorted(spans, key=lambda span: span[0] - span[1]):

@@ -85,7 +85,7 @@ def name_in(line: str) -> str:
 
 def _legal_form_at(folded: str) -> int:
     """Where the first legal form begins that does not open the name, or else the text's end."""
-    found = (each.start() for each in every_language().pattern("legal_forms").finditer(folded))
+    found = (each.start() for each in every_language().pattern("legal_forms", folded).finditer(folded))
     return next((start for start in found if re.search(r"\w", folded[:start])), len(folded))
 
 

@@ -5,7 +5,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from babel.dates import get_month_names
@@ -28,18 +28,18 @@ class Vocabulary:
     codes: frozenset[str]
 
     def has(self, kind: str, text: str) -> bool:
-        return bool(self.pattern(kind).search(text))
+        return bool(self.pattern(kind, text).search(text))
 
     def starts(self, kind: str, text: str) -> bool:
         return bool(self.opening(kind, text))
 
     def opening(self, kind: str, text: str) -> re.Match[str] | None:
         first = re.search(r"[^\W_]", text)
-        return first and self.pattern(kind).match(text, first.start())
+        return first and self.pattern(kind, text).match(text, first.start())
 
     def without(self, text: str, *kinds: str) -> str:
         for kind in kinds:
-            text = self.pattern(kind).sub(" ", text)
+            text = self.pattern(kind, text).sub(" ", text)
         return text
 
     def is_only(self, text: str, kind: str, *fillers: str) -> bool:
@@ -69,8 +69,13 @@ class Vocabulary:
         """The first entry of each language's list, which is its plainest."""
         return [entry.strip("*") for code in sorted(self.codes) for entry in list(_entries(code, kind))[:1]]
 
-    def pattern(self, kind: str) -> re.Pattern[str]:
-        return _pattern(self.codes, kind)
+    def pattern(self, kind: str, text: str | None = None) -> re.Pattern[str]:
+        """With a `text`, it has only the entries that may be in it. Whole lists take long to compile."""
+        forms = _forms(self.codes, kind)
+        if text is None:
+            return _compiled(tuple(forms))
+        text = text.replace("1", "l")
+        return _compiled(tuple([form for form, stem in forms.items() if stem in text]))
 
 
 @cache
@@ -139,11 +144,23 @@ def _owners() -> dict[str, str]:
 
 
 @cache
-def _pattern(codes: frozenset[str], kind: str) -> re.Pattern[str]:
-    """Whole words, the longest entry first. OCR loses narrow spaces, and takes an l for a 1."""
-    entries = {fold(entry) for code in codes for entry in _entries(code, kind)}
-    forms = (
-        r"\W{0,3}".join(re.findall(r"[\w*]+", entry)).replace("*", r"[^\W\d]{0,30}").replace("l", "[l1]")
-        for entry in sorted(entries, key=lambda entry: (-len(entry), entry))
-    )
-    return re.compile(rf"(?<![^\W\d])(?:{'|'.join(forms) or '(?!)'})(?![^\W\d])")
+def _forms(codes: frozenset[str], kind: str) -> dict[str, str]:
+    """Each entry as an expression, with its longest run of letters. The longest entry is first.
+
+    OCR loses narrow spaces, and takes an l for a 1.
+    """
+    forms = {}
+    for entry in sorted(
+        {fold(e) for code in codes for e in _entries(code, kind)}, key=lambda e: (-len(e), e)
+    ):
+        form = (
+            r"\W{0,3}".join(re.findall(r"[\w*]+", entry)).replace("*", r"[^\W\d]{0,30}").replace("l", "[l1]")
+        )
+        forms[form] = max(re.findall(r"\w+", entry), key=len).replace("1", "l")
+    return forms
+
+
+@lru_cache(4096)
+def _compiled(forms: tuple[str, ...]) -> re.Pattern[str]:
+    """Whole words only."""
+    return re.compile(rf"(?<![^\W\d])(?:{'|'.join(forms)})(?![^\W\d])" if forms else r"\A(?!)")

@@ -91,11 +91,12 @@ class Label(NamedTuple):
 
 def labels_on(page: PageAnalysis, pattern: re.Pattern[str] | str) -> Iterator[Label]:
     """`pattern` may be the name of a list in the language files' table `values`."""
-    names = [f"values.{pattern}"] if isinstance(pattern, str) else []
-    pattern = page.words.pattern(names[0]) if isinstance(pattern, str) else pattern
     for line in page.lines:
-        text = page.words.respelled(line.folded, *names) if names and not line.is_exact else line.folded
-        yield from (Label(page, line, *found.span()) for found in pattern.finditer(text))
+        text, fitting = line.folded, pattern
+        if isinstance(fitting, str):
+            text = text if line.is_exact else page.words.respelled(text, f"values.{fitting}")
+            fitting = page.words.pattern(f"values.{fitting}", text)
+        yield from (Label(page, line, *found.span()) for found in fitting.finditer(text))
 
 
 def is_legible(found: Found[T], printed: str) -> bool:

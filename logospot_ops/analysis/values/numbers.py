@@ -42,7 +42,8 @@ def order_number(page: PageAnalysis) -> Found[str] | None:
 
 def _titled(page: PageAnalysis, kind: Kind) -> list[Label]:
     """Each title of this kind that announces a number. Some words may stand between it and "no."."""
-    title, number = (page.words.pattern(name).pattern for name in (f"titles.{kind}", "number"))
+    said = "\n".join(line.folded for line in page.lines)
+    title, number = page.words.pattern(f"titles.{kind}", said).pattern, page.words.pattern("number").pattern
     pattern = re.compile(rf"{title}(?:(?: [^\W\d]+){{0,2}}?(?: \(.*?\))*\W{{0,3}}{number}| ?#)?")
     is_announced = re.compile(rf"\d|#|{number}|n(?:r|ummer)\W*$").search
     return [label for label in labels_on(page, pattern) if is_announced(label.line.folded)]

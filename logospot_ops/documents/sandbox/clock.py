@@ -20,8 +20,12 @@ class Clock:
     def seconds(self) -> float:
         """The processor time or, if that is more, the time in which none of them wanted a processor."""
         if time.monotonic() - self._looked_at >= INTERVAL:
-            family = [self._process, *descendants(self._process)]
-            self._computed = sum(map(_processor_seconds, family))
+            # Finding its descendants is dear, and a program that is at work itself is not waiting for any.
+            family = [
+                self._process,
+                *(() if _wants_a_processor(self._process) else descendants(self._process)),
+            ]
+            self._computed = max(self._computed, sum(map(_processor_seconds, family)))
             # Not the time since the last look: the program may have been waiting for us.
             self._idle += 0 if any(map(_wants_a_processor, family)) else INTERVAL
             self._looked_at = time.monotonic()

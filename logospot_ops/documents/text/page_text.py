@@ -68,6 +68,8 @@ class PageText:
     """The rows from and to which a scan has not been read yet."""
     has_foot: bool = True
     """False if the rows below those have not been read either."""
+    body: int = 0
+    """Of a scan: the row under which no title or subject is looked for without reading it all."""
 
     @property
     def is_whole(self) -> bool:

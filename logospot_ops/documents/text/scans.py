@@ -32,12 +32,12 @@ def read_head(image: Grey, ocr: Ocr) -> PageText:
     tries = []
     for turn, tilt, boxes in _likely_turns(image):
         page = _upright(image, turn, tilt)
-        middle = _middle(boxes, *page.shape)
+        middle, body = _middle(boxes, *page.shape)
         head = page[: middle[0]] if middle else page
         strips = find_lines(head, ocr.limits, boxes)
         share = 1.0 if uprightness(boxes) > SURELY_UPRIGHT else upright_share(strips, ocr.limits)
         height, width = page.shape
-        text = PageText((), width, height, turn, True, tilt, middle, has_foot=not middle)
+        text = PageText((), width, height, turn, True, tilt, middle, has_foot=not middle, body=body)
         tries.append((share, head, strips, text))
         if share > 0.5:
             break
@@ -52,10 +52,9 @@ def read_foot(image: Grey, head: PageText, ocr: Ocr) -> PageText:
 
 
 def read_opening(image: Grey, head: PageText, ocr: Ocr) -> PageText:
-    """Read on from the head, down to where the lowest titles stand."""
+    """Read on from the head, down to the running text or to where the lowest titles stand."""
     top, bottom = head.middle or (0, 0)
-    page, lowest = _upright(image, head.turn, head.tilt), round(OPENING * head.height)
-    end = min(lowest + int(page[lowest : lowest + head.height // 40].sum(axis=1).argmax()), bottom)
+    end = min(head.body or top, bottom)
     return replace(_with_rows(image, head, top, end, ocr), middle=(end, bottom)) if end > top else head
 
 
@@ -101,20 +100,23 @@ def _likely_turns(image: Grey) -> Iterator[tuple[int, float, Boxes]]:
             yield each, tilt, level if each == turn else glyphs(_upright(image, each, tilt))
 
 
-def _middle(boxes: Boxes, height: int, width: int) -> tuple[int, int] | None:
-    """The rows between an upright page's head and its foot. None if they hold too little to skip.
+def _middle(boxes: Boxes, height: int, width: int) -> tuple[tuple[int, int] | None, int]:
+    """The rows between an upright page's head and its foot, or None if they hold too little, and `body`.
 
     The head ends with the first line of running text, which shows where the letter begins.
     """
     if len(boxes) < 4 * FEWEST_LETTERS:
-        return None
+        return None, 0
     centres, letter = boxes[:, 1] + boxes[:, 3] / 2, float(np.median(boxes[:, 3]))
     # A till receipt may begin anywhere on the scanner's glass.
     end = max(HEAD * height, np.sort(centres)[FEWEST_LETTERS] + (HEAD - TOP) * height)
     prose = [row for row in _long_lines(boxes, width) if row > TOP * height]
-    end = min([end, *(row for row, following in pairwise(prose) if following - row < 5 * letter)])
-    top, bottom = _gap(boxes, end, end + 2 * letter), _gap(boxes, FOOT * height - 3 * letter, FOOT * height)
-    return (top, bottom) if np.sum((centres > top) & (centres < bottom)) > LETTERS_IN_PROSE else None
+    start = next((row for row, following in pairwise(prose) if following - row < 5 * letter), height)
+    top, body = (
+        _gap(boxes, row, row + 2 * letter) for row in (min(end, start), min(OPENING * height, start))
+    )
+    bottom = _gap(boxes, FOOT * height - 3 * letter, FOOT * height)
+    return (top, bottom) if np.sum((centres > top) & (centres < bottom)) > LETTERS_IN_PROSE else None, body
 
 
 def _long_lines(boxes: Boxes, width: int) -> list[float]:

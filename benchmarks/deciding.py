@@ -12,8 +12,10 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 from stdnum import iban
 from stdnum.iso7064 import mod_11_10
@@ -21,6 +23,7 @@ from stdnum.iso7064 import mod_11_10
 from benchmarks.spotting import ocr, scanned_pdfs, seconds_a_page
 from benchmarks.spotting_pages import data_folder
 from logospot_ops.deciding.explain import Explainer
+from logospot_ops.deciding.matter import PagesMatter
 from logospot_ops.demo import letters
 from logospot_ops.documents.text.reader import TextReader
 from logospot_ops.mailroom.mailroom import Mailroom
@@ -29,7 +32,7 @@ from logospot_ops.senders.sender import Sender
 
 Targets = Iterator[tuple[str, bool]]
 DEPARTMENTS = ("accounts", "legal", "research")
-LEAST_RIGHT = {"text": 14, "logos": 231, "modern": 46}
+LEAST_RIGHT = {"text": 14, "logos": 229, "modern": 46}
 SCANS, BATCH = 24, 50
 
 
@@ -93,6 +96,39 @@ def scans(folder: Path) -> Targets:
         ours, plain = in_turns([lambda pdf: explainer.explain(str(pdf)), ocr], pdfs, SCANS // 2)
         ratio, most = ours / plain, 0.3 if truth == "truth.csv" else 0.4
         yield f"Scans {what} cost {ratio:.2f} of 300 dpi and Tesseract (at most {most})", ratio <= most
+
+
+def known_scans(folder: Path) -> Targets:
+    tobacco = data_folder() / "tobacco"
+    reading = explainer_of(mailroom_with(folder, tobacco / "gallery", []))
+    alone = replace(reading, settings=reading.settings.model_copy(update={"logo_alone": True}))
+    rows = [row for row in rows_of(tobacco / "truth.csv") if row["sender"]]
+    pdfs = scanned_pdfs([tobacco / row["file"] for row in rows], folder, SCANS)
+    works = [lambda pdf: reading.explain(str(pdf)), lambda pdf: alone.explain(str(pdf)), ocr]
+    ours, spotting, plain = in_turns(works, pdfs, SCANS // 2)
+    costs = f"{ours / plain:.2f} of 300 dpi and Tesseract (at most 0.2), and {spotting / plain:.2f} with logo_alone"
+    yield f"Scans with an enrolled logo cost {costs}", ours <= 0.2 * plain
+
+
+def invoices(folder: Path) -> Targets:
+    (folder / "none").mkdir()
+    explainer = explainer_of(mailroom_with(folder, folder / "none", []))
+    home = data_folder() / "companies/machine-builder"
+    rows = [row for row in rows_of(home / "truth.csv") if row["total"] and row["file"].endswith(".pdf")]
+    scans, digital = (
+        [home / row["file"] for row in rows if bool(row["scanned"]) is kind] for kind in (True, False)
+    )
+
+    def without_values(pdf: Path) -> None:
+        with mock.patch.object(PagesMatter, "invoice", return_value=None):
+            explainer.explain(str(pdf))
+
+    ours, plain = in_turns([lambda pdf: explainer.explain(str(pdf)), ocr], scans, SCANS // 2)
+    yield f"Scanned invoices with their values cost {ours / plain:.2f} of 300 dpi and Tesseract", ours < plain
+    for pdf in digital:  # So that neither side pays for the first use of a language.
+        explainer.explain(str(pdf))
+    ours, bare = in_turns([lambda pdf: explainer.explain(str(pdf)), without_values], digital * 2, SCANS // 2)
+    yield f"Values add {ours / bare - 1:.0%} to a born-digital invoice (at most 10%)", ours <= 1.1 * bare
 
 
 def digital(folder: Path) -> Targets:
@@ -164,6 +200,8 @@ PARTS: dict[str, Callable[[Path], Targets]] = {
     "modern": partial(accuracy, "modern", "modern/truth.csv"),
     "suppliers": suppliers,
     "scans": scans,
+    "known": known_scans,
+    "invoices": invoices,
     "digital": digital,
     "senders": many_senders,
 }

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from functools import partial
 
 from logospot_ops.analysis.kinds import Finding, kind_of_page
 from logospot_ops.analysis.page import analyse
@@ -163,7 +165,14 @@ class PagesMatter(Matter):
             where = next(sheet for sheet in sheets if sheet.text == found.page.text).evidence(found.line)
             return Spot(page=where["page"], box=where["box"])
 
-        return printed_invoice([sheet.analysis for sheet in sheets], kind, sender, knowledge, spot_of)
+        read = partial(
+            printed_invoice, [sheet.analysis for sheet in sheets], kind, sender, knowledge, spot_of
+        )
+        invoice = read()
+        if invoice.total and invoice.source == "text":
+            return invoice  # Looking for a code would cost more than all the rest.
+        asked = {Decimal(code.amount) for code in self._inquiry.payment_codes() if code.amount}
+        return read(asked.pop()) if len(asked) == 1 else invoice
 
     def _top(self, number: int) -> PageText:
         """The page down to its title or salutation, over which any mark stands."""

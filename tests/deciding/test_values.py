@@ -107,6 +107,8 @@ def test_a_total_needs_support(tmp_path):
     sums = rows(160, ("Bolts", "70.00"), ("Total", "170.00"))
     assert "total" not in values_of(tmp_path, "Invoice", *sums)
     assert values_of(tmp_path, "Invoice", *sums, asked=Decimal(170))["total"] == "170.00"
+    twice = rows(160, ("Bolts", "170.00"), ("Total", "170.00"))
+    assert "total" not in values_of(tmp_path, "Invoice", *twice, asked=Decimal(770))
 
 
 def test_two_numbers_give_none(tmp_path):

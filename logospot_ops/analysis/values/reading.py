@@ -23,6 +23,9 @@ def read_values(
     """The values that have support, by name. `anchors` are its sender's, and `asked` a payment code's."""
     first, sums = pages[0], Sums(pages, asked)
     total, number = sums.total(), own_number(first, kind.kind, kind.line)
+    due = sums.due()
+    if asked and total and asked not in (total.value, due and due.value):
+        total = None
     currency = sums.currency(total)
     taught = anchors["date"].day_first if "date" in anchors else None
     dates = Dates(first, DAY_FIRST.get(currency and currency.value, True) if taught is None else taught)
@@ -31,7 +34,7 @@ def read_values(
         dates.own(number and number.line),
         total,
         currency,
-        sums.due(),
+        due,
         dates.due(),
         order_number(first),
     ]

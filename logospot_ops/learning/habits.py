@@ -24,14 +24,17 @@ def tallies_of(letters: Sequence[Letter], home: str | None = None) -> dict[Kind,
     """Where one sender's letters of each kind were filed.
 
     `home` is the department that a person set. Setting it on its page sets aside the filing until then.
+    A merge sets aside only that of the letters which it brought.
     """
     named = (filing.order for letter in letters for filing in letter.filings if filing.how is How.NAMED)
     start = max(named, default=0) if home else 0
     filed: defaultdict[Kind, list[tuple[Filing, Letter]]] = defaultdict(list)
     for letter in letters:
+        merged = (filing.order for filing in letter.filings if home and filing.how is How.MERGED)
+        since = max([start, *merged])
         if letter.kind:
             filed[letter.kind] += [
-                (filing, letter) for filing in latest_filings(letter) if filing.order > start
+                (filing, letter) for filing in latest_filings(letter) if filing.order > since
             ]
     return {kind: _tally(some) for kind, some in filed.items() if some}
 

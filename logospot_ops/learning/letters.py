@@ -27,7 +27,9 @@ class How(StrEnum):
     TAKEN = "taken"
     """Took it out of the review folder, to no department's."""
     NAMED = "named"
-    """Gave the letter's learned sender an entry in the gallery, or merged it into one."""
+    """Gave the letter's learned sender an entry in the gallery."""
+    MERGED = "merged"
+    """Merged the letter's sender into another."""
     REMOVED = "removed"
 
 

@@ -61,7 +61,9 @@ def work_out_senders(letters: Sequence[Letter], gallery: Registry) -> Lesson:
 
 def _last_word(pile: Pile) -> Filing | None:
     """The latest that a person said about who the sender is. One that has left the gallery was removed."""
-    said = [f for letter in pile.letters for f in letter.filings if f.how in (How.NAMED, How.REMOVED)]
+    said = [
+        f for letter in pile.letters for f in letter.filings if f.how in (How.NAMED, How.MERGED, How.REMOVED)
+    ]
     said += [f for letter in pile.letters for f in standing_filings(letter) if f.how is How.ALWAYS]
     last = max(said, key=lambda filing: filing.order, default=None)
     if last and last.how is How.ALWAYS and not last.sender:
@@ -120,7 +122,7 @@ def _stationery(pile: Pile, corrections: list[Filing], department: str | None) -
     said, agreed = _last_word(pile), agreement(pile.letters, corrections)
     vouched = bool(said) or (agreed.standing is Standing.AGREED and len(agreed.letters) == 1)
     recurs = bool(two_different(pile.letters))
-    if is_set := bool(said and said.how is How.NAMED and department):
+    if is_set := bool(said and said.how in (How.NAMED, How.MERGED) and department):
         trusted = True
     else:
         filed_elsewhere = bool(department) and any(

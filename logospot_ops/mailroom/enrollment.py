@@ -42,6 +42,7 @@ def details_after_enrolling(
     """Enrolling adds to what is known of a sender. What it leaves empty stays as it was."""
     key = sender_key(mailroom, name)
     _check_file(mailroom, key)
+    name = mailroom.registry.name_of(key) if key in mailroom.registry.senders else name
     known = mailroom.enrolled.senders.get(key) or Sender(name=name if name != key else None)
     spelled = mailroom.settings.department_called
     if not department or (spelled(department) and spelled(department) == spelled(known.department or "")):

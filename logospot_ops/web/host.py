@@ -1,4 +1,4 @@
-"""What the pages need of Airflow: who is asking, which mailroom to show, and how its last run ended."""
+"""What the pages need of Airflow: who is asking, which mailroom to show, and what runs it had."""
 
 from typing import Any
 
@@ -44,6 +44,11 @@ def last_run(dag_id: str) -> LastRun | None:
     with create_session(scoped=False) as session:
         run = session.execute(query.order_by(DagRun.id.desc()).limit(1)).first()
     return LastRun(run.run_id, run.state == "failed", run.end_date) if run else None
+
+
+def has_run(dag_id: str, run_id: str) -> bool:
+    with create_session(scoped=False) as session:
+        return session.scalar(select(DagRun.id).filter_by(dag_id=dag_id, run_id=run_id)) is not None
 
 
 def shown_mailroom() -> Mailroom:

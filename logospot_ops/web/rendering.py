@@ -12,7 +12,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from logospot_ops.mailroom.ledger.tables import Document, now
+from logospot_ops.mailroom.ledger.tables import Document, Outcome, now
 
 STATIC = {file.name: file.read_text("utf-8") for file in Path(__file__).with_name("static").iterdir()}
 VERSION = hashlib.sha256(repr(sorted(STATIC.items())).encode()).hexdigest()[:8]
@@ -78,6 +78,12 @@ def share(part: int, whole: int) -> str:
     return f"{percent:.1f}%" if 0 < percent < 10 or 99 < percent < 100 else f"{percent:.0f}%"
 
 
+def letters_in(document: Document) -> int:
+    """How many letters a file that waits for review seems to hold."""
+    pieces = (document.evidence or {}).get("pieces", ()) if document.outcome == Outcome.REVIEW else ()
+    return max(len(pieces), 1)
+
+
 def is_weak_guess(document: Document) -> bool:
     """The nearest logo is below T. It is offered, but must not look like the answer."""
     evidence = document.evidence or {}
@@ -91,6 +97,6 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(counted=counted, age=age, share=share, number="{:,}".format)
+_TEMPLATES.filters.update(counted=counted, age=age, share=share, letters_in=letters_in, number="{:,}".format)
 _TEMPLATES.tests.update(weak_guess=is_weak_guess)
 _TEMPLATES.globals.update(static=STATIC, version=VERSION)

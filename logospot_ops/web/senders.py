@@ -18,6 +18,7 @@ from logospot_ops.senders.sender import SENDER_FILE, Sender
 from logospot_ops.toml_files import parse_toml
 
 LONGEST_FILE_NAME = 255
+_LABELS = {"vat_ids": "VAT ids", "ibans": "IBANs", "emails": "e-mail addresses", "ignore": "Ignore box"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,11 @@ class Entry:
     @property
     def guess(self) -> str | None:
         return self.department or (self.learned.guess if self.learned else None)
+
+
+def label_of(field: str) -> str:
+    """What a sentence calls a field of Sender."""
+    return _LABELS.get(field, field)
 
 
 def read_senders(mailroom: Mailroom, keys: Iterable[str | None]) -> dict[str, Entry]:

@@ -9,7 +9,7 @@ import xlsxwriter
 from logospot_ops.demo.letters import letter
 from logospot_ops.errors import LogospotError
 from logospot_ops.mailroom import enrollment
-from logospot_ops.mailroom.learning import editing
+from logospot_ops.mailroom.learning import merging
 from logospot_ops.senders.sender import Sender
 from tests.command import json_lines, logospot
 from tests.mail import drop
@@ -364,7 +364,7 @@ def test_names_that_differ_by_more_than_accents_are_two_senders(room):
 def test_a_merged_sender_does_not_come_back(vat_ids, room):
     rows = [["Tarn Ltd", "legal", vat_ids[0], IBAN], ["Heron Ltd", "accounts", vat_ids[1], OTHER_IBAN]]
     imported(room, rows)
-    editing.merge(opened(room), "heron-ltd", "tarn-ltd", "ada")
+    merging.merge(opened(room), "heron-ltd", "tarn-ltd", "ada")
     before = gallery(room)
     for again in rows, rows[::-1], rows[1:]:
         result = imported(room, again)

@@ -8,7 +8,7 @@ import pytest
 from logospot_ops.demo.letters import letter
 from logospot_ops.errors import LogospotError
 from logospot_ops.mailroom import enrollment
-from logospot_ops.mailroom.learning import editing
+from logospot_ops.mailroom.learning import merging
 from tests.command import json_lines, logospot
 from tests.mail import drop, message
 from tests.pipeline import make_mailroom, opened, route
@@ -93,7 +93,7 @@ def test_of_a_supplier_s_several_numbers_none_is_guessed(room):
 
 
 def test_a_merged_supplier_s_row_leaves_the_other_s_number(room):
-    editing.merge(opened(room), "fell-tools-ltd", "tarn-paper-ltd", "ada")
+    merging.merge(opened(room), "fell-tools-ltd", "tarn-paper-ltd", "ada")
     imported(room, FELL, TARN)
     assert numbers(room) == {"Tarn Paper Ltd": "007"}
 

@@ -36,6 +36,8 @@ def test_the_proposed_cuts_are_accepted_as_they_stand_and_no_key_sends_the_whole
     assert "data-proposed" in queue and 'data-key="g"' not in queue
     assert HOSTILE not in clerk.get(f"/documents/{stack.id}/cuts").text
     form, _ = form_of(clerk, stack)
+    sent_whole = clerk.post("/review/send", data={"seen": form["seen"], "department": "legal"})
+    assert sent_whole.status_code == 409 and "seems to hold several letters" in words(sent_whole)
     assert form["starts"] == [1, 3, 4]
     assert clerk.post(f"/documents/{stack.id}/cuts", data=form | {"starts": [9]}).status_code == 409
     assert clerk.post(f"/documents/{stack.id}/cuts", data=form).is_success

@@ -65,6 +65,16 @@ def test_a_dismissed_logo_stays_away_until_its_letter_is_erased(clerk, root):
     assert [len(group.documents) for group in suggest(opened(root))] == [2]
 
 
+def test_a_dismissal_is_undone(clerk, root):
+    (logo,) = (group.logo for group in suggest(opened(root)))
+    page = clerk.post(f"/documents/{logo.document_id}/pages/1/dismiss", data=logo.box._asdict())
+    address = re.search(r'action="(/suggestions/dismissed/.*?)"', page.text)[1]
+    assert clerk.get(address).headers["content-type"] == "image/png"
+    assert clerk.post(address).is_success
+    assert [len(group.documents) for group in suggest(opened(root))] == [2]
+    assert clerk.post(address).status_code == 404
+
+
 def test_slow_grouping_holds_up_no_request_and_a_failure_is_not_kept(monkeypatch):
     release, results = Event(), [SetupError("The ledger is down."), ["a group"]]
 

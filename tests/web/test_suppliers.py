@@ -1,15 +1,27 @@
 from tests.pipeline import opened
-from tests.web.hosting import HOSTILE, words
+from tests.web.hosting import HOSTILE, accepting, words
 
 
-def upload(clerk, text):
-    return clerk.post("/gallery/import", files={"suppliers": ("list.csv", text.encode("cp1252"))})
+def upload(clerk, text, **fields):
+    return clerk.post(
+        "/gallery/import", files={"suppliers": ("list.csv", text.encode("cp1252"))}, data=fields
+    )
 
 
-def test_an_uploaded_list_adds_senders_and_shows_its_warnings(clerk):
+def test_an_uploaded_list_shows_its_changes_and_warnings_and_is_saved_once_accepted(clerk, root):
     assert "Import a supplier list" in words(clerk.get("/gallery"))
-    page = words(upload(clerk, "Name;Department;VAT id\nMöck KG;legal;DE136695977\n"))
-    assert "1 added, 0 updated" in page
+    text, before = (
+        "Name;Department;VAT id\nMöck KG;legal;DE136695977\nashgrove-pike;research;\n",
+        opened(root).registry,
+    )
+    page = words(asked := upload(clerk, text))
+    assert (
+        "Nothing is saved yet. Senders: 1 added, 1 updated" in page and "department from 'Department'" in page
+    )
+    assert "department legal → research" in page and "Möck KG, new: department legal" in page
+    assert upload(clerk, text.replace("research", "accounts"), accept=accepting(asked)).status_code == 409
+    assert opened(root).registry == before
+    assert upload(clerk, text, accept=accepting(asked)).is_success
     assert "Line 2: The VAT id DE136695977 has a wrong check digit" in page
     assert "Möck KG legal" in words(clerk.get("/gallery"))
 

@@ -3,9 +3,9 @@
 from logospot_ops.mailroom import enrollment
 from logospot_ops.mailroom.learning.concluding import conclude_senders
 from logospot_ops.mailroom.learning.filings import record_naming
+from logospot_ops.mailroom.learning.merging import forget_merges
 from logospot_ops.mailroom.ledger.changes import Actor, note
 from logospot_ops.mailroom.mailroom import Mailroom
-from logospot_ops.senders.editing import GalleryRefusal, extended, revised
 from logospot_ops.senders.sender import Sender
 
 
@@ -15,25 +15,6 @@ def save(mailroom: Mailroom, key: str, sender: Sender, person: str) -> None:
     enrollment.save_sender(mailroom, key, sender, person)
     if not before or before.department != sender.department:
         _give_letters(mailroom, key, key, person)
-
-
-def merge(mailroom: Mailroom, key: str, into: str, person: str) -> None:
-    """`into` takes the logos, phrases, numbers and letters of `key`, and keeps its name and department."""
-    registry = mailroom.registry
-    if into not in registry.senders or into == key:
-        raise GalleryRefusal(f"Name another sender of the gallery to merge {key} into.")
-    enrollment.check_removable(mailroom, key)
-    source, learned = registry.senders[key], registry.learned.senders.get(into)
-    target = mailroom.enrolled.senders.get(into) or Sender(name=learned.name if learned else None)
-    target = revised(target, number=target.number or source.number)
-    lists = {field: getattr(source, field) for field in ("phrases", "vat_ids", "ibans", "emails")}
-    enrollment.save_senders(mailroom, {into: extended(target, **lists)}, person, f"Merged {key} into {into}.")
-    for logo in registry.logos:
-        if logo.sender == key:
-            enrollment.add_logo(mailroom, into, logo.data, person)
-    if key in mailroom.enrolled.senders:
-        enrollment.remove_sender(mailroom, key, person)
-    _give_letters(mailroom, key, into, person)
 
 
 def forget(mailroom: Mailroom, key: str, person: str) -> None:
@@ -51,6 +32,7 @@ def remove(mailroom: Mailroom, key: str, person: str) -> None:
     forget(mailroom, key, person)
     if key in mailroom.enrolled.senders:
         enrollment.remove_sender(mailroom, key, person)
+    forget_merges(mailroom, key)
 
 
 def _give_letters(mailroom: Mailroom, key: str, to: str | None, person: str) -> None:

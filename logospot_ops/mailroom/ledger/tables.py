@@ -357,7 +357,7 @@ class LibraryRow(Base):
 
 
 class FilingRow(Base):
-    """Something that a person said about a letter. Rows are only ever added."""
+    """Something that a person said about a letter. Rows are only added, unless a merge is undone."""
 
     __tablename__ = "filings"
 

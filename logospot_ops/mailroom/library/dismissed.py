@@ -23,6 +23,13 @@ def dismiss(mailroom: Mailroom, name: str, crop: bytes, person: str) -> None:
         note(session, None, Actor(person=person), f"Dismissed a suggestion, as {FOLDER}/{name}.")
 
 
+def restore(mailroom: Mailroom, file: Place, person: str) -> None:
+    """Undo the dismissal that is one of `dismissed_files`."""
+    remove(file)
+    with mailroom.ledger.session() as session:
+        note(session, None, Actor(person=person), f"Restored the dismissed suggestion {file.name}.")
+
+
 def dismissed_files(mailroom: Mailroom) -> list[Place]:
     return sorted((mailroom.gallery_folder / FOLDER).glob("[!.]*.png"), key=str)
 

@@ -14,8 +14,9 @@ from logospot_ops.mailroom.enrollment import sender_key
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, State
 from logospot_ops.mailroom.review import Conflict, mark_dealt_with, send_to, take_back, try_again
 from logospot_ops.mailroom.unsealing import unseal
+from logospot_ops.web.lessons import lesson_of
 from logospot_ops.web.problems import Missing
-from logospot_ops.web.rendering import counted
+from logospot_ops.web.rendering import counted, letters_in
 from logospot_ops.web.visit import ThisVisit, Visit
 
 router = APIRouter()
@@ -38,6 +39,8 @@ class Sending(Choice):
     name: Annotated[str, StringConstraints(strip_whitespace=True, max_length=120)] = ""
     """What the clerk calls the sender."""
     always: bool = False
+    whole: bool = False
+    """The clerk knows that a file seems to hold several letters."""
 
 
 @router.post("/review/send")
@@ -46,11 +49,18 @@ def send(visit: ThisVisit, sending: Annotated[Sending, Form()]) -> Response:
     if name:
         sender_key(visit.unscoped, name)  # Refuses one that could not be a key.
 
-    def send_one(document: Document, revision: int) -> None:
+    def send_one(document: Document, revision: int) -> str | None:
+        if letters_in(document) > 1 and not sending.whole:
+            raise Conflict(
+                f"{document.name} seems to hold several letters. Cut it, or say that it goes whole."
+            )
         confirmed = sending.sender if sending.sender == document.guess else None
         sender = None if sending.wrong_sender else document.sender or confirmed
         person, department = visit.visitor.name, sending.department
         send_to(visit.unscoped, document.id, revision, department, person, sender, sending.always, name)
+        if not (sending.always or name):
+            return None
+        return lesson_of(document, name or (sender and visit.senders([sender])[sender].name), department)
 
     return _for_each(
         visit, sending, send_one, lambda what: f"The next run delivers {what} to {sending.department}."
@@ -86,22 +96,26 @@ def dealt_with(visit: ThisVisit, document_id: str, revision: Annotated[int, Form
 
 
 def _for_each(
-    visit: Visit, choice: Choice, act: Callable[[Document, int], None], notice: Callable[[str], str]
+    visit: Visit, choice: Choice, act: Callable[[Document, int], str | None], notice: Callable[[str], str]
 ) -> Response:
-    """One refusal holds back no other document. The review screen asks for JSON, to put its rows right."""
+    """One refusal holds back no other document. The review screen asks for JSON, to put its rows right.
+
+    `act` may return a remark for the clerk.
+    """
     if not choice.seen:
         raise LogospotError("Tick the documents first.")
-    done, refused = [], []
+    done, refused, remarks = [], [], []
     for document_id, revision in (seen.split(":") for seen in choice.seen):
         try:
             document = visit.document(document_id)
-            act(document, int(revision))
+            remarks.append(act(document, int(revision)))
             done.append(document.name)
         except (Missing, Conflict) as refusal:
             refused.append({"id": document_id} | _refusal(visit, document_id, int(revision), refusal))
+    remark = " ".join(dict.fromkeys(filter(None, remarks)))
     if visit.request.headers.get("accept") == "application/json":
-        return JSONResponse({"refused": refused})
-    said = [str(refusal["why"]) for refusal in refused]
+        return JSONResponse({"refused": refused, "remark": remark})
+    said = [str(refusal["why"]) for refusal in refused] + [remark] * bool(remark)
     if not done:
         raise Conflict(" ".join(said))
     said.insert(0, notice(done[0] if len(done) == 1 else counted(len(done), "document")))

@@ -44,6 +44,8 @@ def documents(visit: ThisVisit, filters: Annotated[Listing, Query()]) -> Respons
         unread=filters.text and visit.count(*filters.range(visit.unscoped, visit.zone), NOT_READ_WHOLE),
         read_all=visit.mailroom.settings.read_all,
         trays=TRAYS,
+        airflow_has_run=filters.run
+        and visit.request.app.state.has_run(filters.dag or visit.visitor.dag_id, filters.run),
         senders=visit.senders(document.sender or document.guess for document in shown),
     )
 

@@ -79,7 +79,10 @@ def _enroll(
 
         with HEAVY_WORK:
             check = check_logo(mailroom.registry.gallery, key, logo, page)
-        cautions = _cautions(known, details, shown, check.plain) + [MISSED] * check.missed
+        cautions = (
+            _cautions(known, details, shown, check.plain, visit.senders([key])[key].department)
+            + [MISSED] * check.missed
+        )
         if details.ignore and not naming.ignore:
             cautions.append(
                 f"{shown} is ignored, so this logo would route nothing. Change that in the gallery."
@@ -118,7 +121,10 @@ def _check_grants(visit: Visit, key: str, details: Sender) -> None:
         visit.grants.need(known.department or REVIEW, "Changing where this sender's mail goes")
 
 
-def _cautions(known: Sender | None, details: Sender, name: str, plain: bool) -> list[str]:
+def _cautions(
+    known: Sender | None, details: Sender, name: str, plain: bool, goes_to: str | None
+) -> list[str]:
+    """`goes_to` is where the sender's mail goes now, which may be learned."""
     cautions = []
     if known and known.department and known.department != details.department:
         cautions.append(
@@ -127,7 +133,7 @@ def _cautions(known: Sender | None, details: Sender, name: str, plain: bool) -> 
         )
     if known and details.ignore and not known.ignore:
         cautions.append(f"{name} is already enrolled. This would stop all its logos from routing mail.")
-    if not (known or details.department or details.ignore):
+    if not (known or goes_to or details.department or details.ignore):
         cautions.append(f"{name} has no department, so its mail would still go to review.")
     if plain and not details.ignore:
         cautions.append("The logo is too plain to decide alone. Take in more of it, such as the name.")

@@ -8,20 +8,20 @@ from sqlalchemy import func, select
 
 from logospot_ops.mailroom import enrollment
 from logospot_ops.mailroom.destinations import REVIEW
-from logospot_ops.mailroom.learning import editing
+from logospot_ops.mailroom.learning import editing, merging
 from logospot_ops.mailroom.ledger.tables import Document
 from logospot_ops.mailroom.review import Conflict
 from logospot_ops.senders.editing import extended, revised
 from logospot_ops.senders.sender import Sender
 from logospot_ops.web.preview import digest_of, preview_for
-from logospot_ops.web.senders import Entry
-from logospot_ops.web.visit import ThisVisit
+from logospot_ops.web.problems import Missing
+from logospot_ops.web.senders import Entry, label_of
+from logospot_ops.web.visit import ThisVisit, Visit
 
 router = APIRouter()
 
 RECENT = 8
 LISTS = ("phrases", "vat_ids", "ibans", "emails")
-LABELS = {"vat_ids": "VAT ids", "ibans": "IBANs", "emails": "e-mail addresses", "ignore": "Ignore box"}
 
 
 class Details(BaseModel):
@@ -64,6 +64,7 @@ def sender(visit: ThisVisit, key: str) -> Response:
         form=Details.of(entry),
         hits=dict(visit.rows(select(logos.c.logo, func.count()).group_by(logos.c.logo))),
         recent=visit.values(recent),
+        merges=_merges(visit, key),
         rules=[(n, rule) for n, rule in enumerate(visit.mailroom.settings.rules, 1) if rule.sender == key],
     )
 
@@ -78,7 +79,7 @@ def save_sender(visit: ThisVisit, key: str, form: Annotated[Saving, Form()]) -> 
     details = _with_form(entry.details, stored.model_copy(update=typed))
     if form.accept != (digest := digest_of(key, entry.details, details)):
         cautions = [
-            f"Somebody has changed its {LABELS.get(field, field)} to “{value or 'none'}” since you opened "
+            f"Somebody has changed its {label_of(field)} to “{value or 'none'}” since you opened "
             "this page. Saving replaces that."
             for field, value in stored
             if field in typed and value not in (typed[field], getattr(shown, field))
@@ -100,10 +101,30 @@ def remove_sender(visit: ThisVisit, key: str) -> Response:
 
 
 @router.post("/senders/{key}/merge")
-def merge_sender(visit: ThisVisit, key: str, into: Annotated[str, Form()]) -> Response:
+def merge_sender(
+    visit: ThisVisit, key: str, into: Annotated[str, Form()], accept: Annotated[str, Form()] = ""
+) -> Response:
     source, target = visit.sender(key), visit.sender(enrollment.sender_key(visit.unscoped, into.strip()))
-    editing.merge(visit.unscoped, key, target.key, visit.visitor.name)
+    if source.details.ignore != target.details.ignore and accept != (digest := digest_of(key, target.key)):
+        caution = (
+            f"{target.name} is ignored. After the merge, no mail of {source.name} would be routed."
+            if target.details.ignore
+            else f"{source.name} is ignored. After the merge, its logos would route mail as {target.name}'s."
+        )
+        return visit.show(
+            "cautions.html", 409, cautions=[caution], preview=None, digest=digest, action="Merge"
+        )
+    merging.merge(visit.unscoped, key, target.key, visit.visitor.name)
     return visit.done(f"Merged {source.name} into {target.name}.", visit.page_of_sender(target.key))
+
+
+@router.post("/senders/{key}/unmerge")
+def undo_merge(visit: ThisVisit, key: str, merged: Annotated[str, Form()]) -> Response:
+    record = next((each for each in _merges(visit, key) if each.key == merged), None)
+    if not record:
+        raise Missing("There is no such merge to undo.")
+    merging.undo_merge(visit.unscoped, record, key, visit.visitor.name)
+    return visit.done(f"Undone: {merged} is a sender of its own again.", visit.url("gallery"))
 
 
 @router.post("/senders/{key}/forget")
@@ -117,6 +138,12 @@ def forget_sender(visit: ThisVisit, key: str) -> Response:
 def remove_logo(visit: ThisVisit, key: str, name: str) -> Response:
     enrollment.remove_logo(visit.unscoped, key, name, visit.visitor.name)
     return visit.done(f"Removed the logo {name}.", visit.page_of_sender(key))
+
+
+def _merges(visit: Visit, key: str) -> list[merging.Merge]:
+    return [
+        each for each in merging.merges_into(visit.unscoped, key) if visit.may_see_sender_of(each.department)
+    ]
 
 
 def _with_form(sender: Sender, form: Details) -> Sender:

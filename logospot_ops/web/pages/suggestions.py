@@ -14,13 +14,15 @@ from logospot_ops.mailroom.directory import last_gallery_change
 from logospot_ops.mailroom.ledger.changes import WAITS_FOR_REVIEW
 from logospot_ops.mailroom.ledger.seals import IS_OPEN
 from logospot_ops.mailroom.ledger.tables import Document
-from logospot_ops.mailroom.library.dismissed import dismiss, dismissed_files, file_name
+from logospot_ops.mailroom.library.dismissed import dismiss, dismissed_files, file_name, restore
 from logospot_ops.mailroom.library.hits import Suggestion
 from logospot_ops.mailroom.library.keeping import pages_owed
 from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.mailroom.storage.locations import Place
 from logospot_ops.spotting.logo_image import decode_logo
-from logospot_ops.web.pictures import Region, cut_out
-from logospot_ops.web.visit import UNDECIDED, Paging, ThisVisit
+from logospot_ops.web.pictures import Region, cut_out, logo_preview
+from logospot_ops.web.problems import Missing
+from logospot_ops.web.visit import UNDECIDED, Paging, ThisVisit, Visit
 
 router = APIRouter()
 
@@ -75,6 +77,7 @@ def suggestions(visit: ThisVisit, page: int = 1) -> Response:
         paging=paging,
         fresh=fresh,
         owed=owed,
+        dismissed=sorted(dismissed),
         undecided=visit.count(UNDECIDED),
     )
 
@@ -87,7 +90,26 @@ def dismiss_logo(
     crop = cut_out(visit, document_id, number, region.box)
     decode_logo(crop)  # Refuses a blank one.
     dismiss(visit.unscoped, file_name(document_id, number, region.box), crop, visit.visitor.name)
-    return visit.done("Dismissed. That logo is not suggested again.", visit.url("suggestions"))
+    return visit.done("Dismissed. Undo that under Dismissed logos, below.", visit.url("suggestions"))
+
+
+@router.get("/suggestions/dismissed/{name}")
+def dismissed_logo(visit: ThisVisit, name: str) -> Response:
+    return Response(logo_preview(_dismissed(visit, name).read_bytes()), media_type="image/png")
+
+
+@router.post("/suggestions/dismissed/{name}")
+def restore_logo(visit: ThisVisit, name: str) -> Response:
+    restore(visit.unscoped, _dismissed(visit, name), visit.visitor.name)
+    return visit.done("That logo is suggested again, while it recurs in review.", visit.url("suggestions"))
+
+
+def _dismissed(visit: Visit, name: str) -> Place:
+    visit.grants.need(REVIEW, "Seeing the suggestions")
+    for file in dismissed_files(visit.unscoped):
+        if file.name == name:
+            return file
+    raise Missing("There is no such dismissed logo.")
 
 
 @cache

@@ -1,7 +1,9 @@
 // Move the cuts between a stack's pages: on a page of their own, or within the review queue's letter in hand.
 
 const queue = document.querySelector(".queue");
-const show = queue ? (await import("./viewer.js")).show : () => {};
+const { show } = queue ? await import("./viewer.js") : {};
+const { underWay } = queue ? await import("./queue.js") : {};
+const moved = new WeakMap(); // For a row, the form in which a clerk has moved cuts without accepting them.
 const STEPS = { arrowleft: -1, arrowright: 1, ",": -1, ".": 1 };
 
 const cutBefore = (page) => page?.querySelector("input:enabled");
@@ -10,7 +12,9 @@ function turnTo(page) {
   page.parentElement.querySelector("[aria-current]")?.removeAttribute("aria-current");
   page.setAttribute("aria-current", "page");
   page.scrollIntoView({ block: "nearest" });
-  show(page);
+  show?.(page);
+  const row = page.closest(".queue > li");
+  if (row?.dataset.id === page.dataset.id) row.dataset.page = page.dataset.page;
 }
 
 function count(form) {
@@ -34,36 +38,52 @@ function press(form, key) {
 }
 
 addEventListener("change", ({ target }) => target.form?.matches(".cuts") && count(target.form));
+addEventListener("viewer:leaf", (event) => {
+  if (press(event.target.closest(".cuts"), event.detail < 0 ? "arrowleft" : "arrowright")) event.preventDefault();
+});
 addEventListener("click", ({ target }) => target.closest(".cuts li") && turnTo(target.closest(".cuts li")));
+
+const seenIn = (form) => new FormData(form).getAll("seen").join();
 
 async function open(row) {
   const opener = row.querySelector("[data-cuts]");
   try {
+    await underWay.get(row);
+    if (!row.isConnected || !row.ariaCurrent) return;
     const answer = await pageOf(await ask(opener.dataset.cuts));
-    const form = answer.querySelector(".cuts");
-    if (!row.ariaCurrent || opener.hidden) return;
+    let form = answer.querySelector(".cuts");
+    if (!row.isConnected || !row.ariaCurrent || opener.hidden) return;
+    if (form && moved.has(row) && seenIn(moved.get(row)) === seenIn(form)) form = moved.get(row);
     if (!form) return notify("caution", answer.querySelector("[data-why]").textContent, { id: "latest" });
     opener.hidden = true;
     opener.before(form); // First, so that the key c now accepts.
     row.scrollIntoView({ block: "nearest" });
+    turnTo(form.querySelector(`li[data-id="${row.dataset.id}"][data-page="${row.dataset.page}"]`));
     count(form);
   } catch (refusal) {
     notify("bad", refusal.problem ?? String(refusal));
   }
 }
 
+function close(form) {
+  const row = form.closest(".queue > li");
+  const isMoved = [...form.querySelectorAll("[name=starts]")].some((cut) => cut.checked !== cut.defaultChecked);
+  if (isMoved && !form.inert) moved.set(row, form);
+  else moved.delete(row);
+  form.nextElementSibling.hidden = false;
+  form.remove();
+}
+
 // A form is fetched anew each time, since a neighbour's cuts may have changed its pages.
 function take(row) {
-  for (const form of queue.querySelectorAll(".cuts")) {
-    form.nextElementSibling.hidden = false;
-    form.remove();
-  }
-  if (row?.querySelector("[data-cuts][data-proposed]")) open(row);
+  for (const form of queue.querySelectorAll(".cuts")) close(form);
+  if (row?.querySelector("[data-cuts][data-proposed]") || moved.has(row)) open(row);
 }
 
 async function accept(form) {
   const options = { method: "POST", body: new FormData(form), headers: { Accept: "application/json" } };
   form.inert = true;
+  queue.dispatchEvent(new Event("review:cut", { bubbles: true })); // At once, since u may follow before the answer.
   try {
     const { changed, notice } = await (await ask(form.action, options)).json();
     notify("good", notice, { id: "latest" });
@@ -72,7 +92,11 @@ async function accept(form) {
     for (const row of gone.sort((a, b) => Boolean(a.ariaCurrent) - Boolean(b.ariaCurrent))) {
       row.dispatchEvent(new Event("review:gone", { bubbles: true }));
     }
-    if (form.isConnected) take(undefined);
+    if (form.isConnected) {
+      const row = form.closest(".queue > li");
+      close(form);
+      show(row);
+    }
   } catch (refusal) {
     form.inert = false;
     notify("bad", refusal.problem ?? String(refusal));

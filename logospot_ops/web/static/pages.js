@@ -61,8 +61,8 @@ function notify(kind, content, { id, undo } = {}) {
 addEventListener("click", ({ target }) => target.matches("#notices .close") && target.parentElement.remove());
 
 // Forms are sent from here, so that a refusal shows beside what was typed and none of it is lost.
-// data-then: go where the answer leads (the default), "reload", "tell" in place of the form's section, "show" the
-// answer's results, or "renew" the results from where the answer leads.
+// data-then: go where the answer leads (the default), "reload", "show" the answer's results, "renew" the
+// results from where the answer leads, or "tell" in place of the form's section and renew what data-results names.
 addEventListener("submit", async (event) => {
   const form = event.target;
   if (form.method !== "post") return;
@@ -82,10 +82,9 @@ addEventListener("submit", async (event) => {
     if (then === "reload") return location.reload();
     if (then === "tell") form.closest("section").replaceWith(note("good", takeNotice()));
     if (then === "renew") notify("good", takeNotice(), { id: "latest" });
-    if (then !== "tell") {
-      const answer = await pageOf(then === "renew" ? await ask(onward) : response);
-      document.getElementById("results").replaceWith(answer.getElementById("results"));
-    }
+    const answer = await pageOf(then === "show" ? response : await ask(onward));
+    const id = form.dataset.results ?? "results";
+    if (then !== "tell" || form.dataset.results) document.getElementById(id).replaceWith(answer.getElementById(id));
   } catch (refusal) {
     const problem = refusal.problem ?? String(refusal);
     form.appendChild(note(problem.dataset?.problem || "bad", problem)).scrollIntoView({ block: "nearest" });
@@ -93,6 +92,16 @@ addEventListener("submit", async (event) => {
   root.ariaBusy = null;
 });
 addEventListener("pageshow", (event) => event.persisted && (root.ariaBusy = null)); // After Back.
+
+// A link to one of Airflow's own pages would open Airflow within our frame. A frame may not load a page in
+// its parent, so Airflow's router is given the address, as by the browser's Back button.
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-airflow]");
+  if (!link || !framed || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  parent.history.pushState(null, "", link.href);
+  parent.dispatchEvent(new PopStateEvent("popstate"));
+});
 
 // The notice that the next page would have shown.
 function takeNotice() {

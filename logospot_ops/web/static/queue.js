@@ -1,7 +1,7 @@
 // The rows of the review queue, the letter in hand and the ticks. All go by the letter, never by its position.
 //
 // Other scripts can listen for "review:take", which a row sends when it comes into hand, and can send
-// "review:gone" from a row that no longer waits.
+// "review:gone" from a row that no longer waits, or "review:cut" from the list when cuts were accepted.
 
 import { show } from "./viewer.js";
 
@@ -15,6 +15,7 @@ let last = list.lastElementChild?.dataset;
 let loading = false;
 let lastPlace = "";
 export let inHand;
+export const underWay = new Map(); // Each row's latest request.
 
 const rows = () => [...list.children];
 const placeOf = (row) => `${row.dataset.received} ${row.dataset.id}`;

@@ -3,13 +3,14 @@
 // A key clicks what has it as data-key: in the bar of ticked letters, in the letter in hand, or in the viewer.
 // Before that, the letter sends "review:key" with the key as its detail, which another script may cancel.
 
-import { inHand, move, putBack, remove, take, ticked, untick } from "./queue.js";
+import { inHand, move, putBack, remove, take, ticked, underWay, untick } from "./queue.js";
+import { scroll } from "./viewer.js";
 
 const home = document.documentElement.dataset.home;
 const MOVES = { arrowdown: 1, j: 1, arrowup: -1, k: -1 };
 const SAME_KEYS = { "=": "+", h: "arrowleft", l: "arrowright" };
+const SCROLLS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 const undoable = [];
-const underWay = new Map(); // Each row's latest request.
 
 const named = (letters) => (letters.length === 1 ? letters[0].ariaLabel : counted(letters.length, "document"));
 
@@ -23,7 +24,8 @@ function request(action, letters, fields, concerning, onRefusal) {
     const body = new URLSearchParams([...fields, ...concerned.map((row) => ["seen", row.dataset.seen])]);
     try {
       const options = { method: "POST", body, keepalive: true, priority: "high", headers: { Accept: "application/json" } };
-      const { refused } = await (await ask(`${home}review/${action}`, options)).json();
+      const { refused, remark } = await (await ask(`${home}review/${action}`, options)).json();
+      if (remark) notify("good", remark, { id: "remark" });
       for (const { id, why, seen } of refused) {
         const row = letters.find((letter) => letter.dataset.id === id);
         if (seen) row.dataset.seen = seen;
@@ -39,6 +41,23 @@ function request(action, letters, fields, concerning, onRefusal) {
     document.body.classList.toggle("saving", underWay.size > 0);
   });
   document.body.classList.add("saving");
+}
+
+const dropQuestion = () => document.getElementById("question")?.remove();
+
+// A file of several letters goes whole only after a yes, which no key for a department can give by mistake.
+function sendOrAsk(letters, fields) {
+  const stacks = letters.filter((row) => row.dataset.letters > 1);
+  if (!stacks.length) return send(letters, fields);
+  const yes = element("button", { textContent: `y: Send it whole to ${fields.get("department")}` });
+  yes.dataset.key = "y";
+  yes.onclick = () => {
+    dropQuestion();
+    fields.set("whole", "on");
+    send(letters.filter((row) => row.isConnected), fields);
+  };
+  const holds = stacks.map((row) => `${row.ariaLabel} seems to hold ${row.dataset.letters} letters. `);
+  notify("caution", [...holds, "Nothing was sent. Cut it, or ", yes], { id: "question" });
 }
 
 function send(letters, fields) {
@@ -65,9 +84,10 @@ function undo() {
   const decision = undoable.pop();
   if (!decision) return notify("caution", "There is nothing more to undo here.", { id: "latest" });
   const { letters, department } = decision;
+  document.getElementById("remark")?.remove();
+  if (!letters) return notify("caution", "Cuts cannot be undone. Correct them on a letter's page after the next run.", { id: "latest" });
   if (!letters.length) return notify("caution", "That was not sent, so there is nothing to undo.", { id: "latest" });
   putBack(letters);
-  take(letters[0]);
   notify("good", `Undone: ${named(letters)} will not go to ${department}.`, { id: "latest" });
   request("undo", letters, [["department", department]], () => decision.letters, (refused, waits, why) => {
     if (waits) return; // Somebody else has undone it.
@@ -75,6 +95,7 @@ function undo() {
     document.getElementById("latest")?.remove();
     notify("bad", [`Not undone: ${named(refused)}. `, why]);
   });
+  take(letters[0]); // After the request, for which the letter's cuts must wait.
 }
 
 // For letters that leave unasked. The hand is left empty, since a key may be on its way for one of them.
@@ -94,7 +115,7 @@ addEventListener("click", async (event) => {
     const row = button.closest(".queue > li");
     if (row) take(row);
     button.form.elements.always.checked = false;
-    send(row ? [row] : ticked(), fields);
+    sendOrAsk(row ? [row] : ticked(), fields);
   } else if (link && underWay.size && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault(); // So that a refusal is seen, and Back finds the queue as it was left.
     const refusals = () => document.querySelectorAll("#notices .bad").length;
@@ -104,13 +125,21 @@ addEventListener("click", async (event) => {
   }
 });
 
+addEventListener("review:cut", () => undoable.push({}));
+addEventListener("review:take", dropQuestion);
+
 addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
   if (event.ctrlKey || event.metaKey || event.altKey || isTyping) return;
   const key = SAME_KEYS[event.key.toLowerCase()] ?? event.key.toLowerCase();
+  if (event.shiftKey && key in SCROLLS) {
+    event.preventDefault();
+    return scroll(SCROLLS[key]);
+  }
+  if (!["y", "shift", "tab", "enter", " "].includes(key)) dropQuestion();
   const asked = new CustomEvent("review:key", { detail: key, bubbles: true, cancelable: true });
   if (inHand?.dispatchEvent(asked) === false) return event.preventDefault();
-  const scopes = [document.querySelector("#several.ready"), inHand, document.querySelector(".viewer")];
+  const scopes = [document.getElementById("question"), document.querySelector("#several.ready"), inHand, document.querySelector(".viewer")];
   const control = scopes.map((scope) => scope?.querySelector(`[data-key="${CSS.escape(key)}"]`)).find(Boolean);
   if (!(key in MOVES || key === "u" || control)) return;
   event.preventDefault();

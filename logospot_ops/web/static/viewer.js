@@ -1,4 +1,6 @@
-// The page of the letter in hand: leaf through it, zoom and turn.
+// The page of the letter in hand: leaf through it, zoom, scroll and turn.
+//
+// Before leafing, what is shown sends "viewer:leaf" with the step as its detail, which another script may cancel.
 
 const viewer = document.querySelector(".viewer");
 const paper = viewer.querySelector(".preview > div");
@@ -28,7 +30,7 @@ function fit() {
 export function show(letter) {
   row = letter;
   const pages = Number(row?.dataset.pages ?? 0);
-  viewer.querySelector("output").value = pages ? `Page ${row.dataset.page} of ${pages}` : "";
+  viewer.querySelector("output").value = pages ? (row.dataset.label ?? `Page ${row.dataset.page} of ${pages}`) : "";
   // A new element, since the old one would show the last letter until the next has loaded.
   paper.replaceChildren(pages ? imageOf(row) : row ? whyEmpty(row) : "");
   paper.parentElement.scrollTo(0, 0);
@@ -36,7 +38,13 @@ export function show(letter) {
   if (Number(row?.nextElementSibling?.dataset.pages)) ahead = imageOf(row.nextElementSibling);
 }
 
+export function scroll([right, down]) {
+  const frame = paper.parentElement;
+  frame.scrollBy((right * frame.clientWidth) / 3, (down * frame.clientHeight) / 3);
+}
+
 function leaf(step) {
+  if (!row.dispatchEvent(new CustomEvent("viewer:leaf", { detail: step, bubbles: true, cancelable: true }))) return;
   const page = Number(row.dataset.page) + step;
   if (page < 1 || page > Number(row.dataset.pages)) return;
   row.dataset.page = page;

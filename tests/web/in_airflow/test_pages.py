@@ -23,7 +23,7 @@ from tests.web.in_airflow.steps import arrive, go_back, log_in, open_tab, visit
 
 pytestmark = pytest.mark.full
 
-NOT_FOR_A_DEPARTMENT = ("/review", "/suggestions", "/erase")
+NOT_FOR_A_DEPARTMENT = ("/review", "/suggestions", "/dismissed/{name}", "/erase")
 
 
 def drag_around_the_logo(page, pages):
@@ -114,7 +114,14 @@ def test_one_box_routes_an_unknown_sender_s_letters_to_the_user_s_task(root, url
 
     open_tab(pages, "Overview")
     pages.get_by_role("link", name="The last run").click()
-    expect(pages.get_by_text(run.id).first).to_be_visible()
+    expect(page.get_by_text(run.id).first).to_be_visible()
+    expect(page.locator("iframe")).to_have_count(0)
+    page.goto(f"{url}/logospot/documents/{named(root, 'wrenwick-1.pdf').id}")
+    page.get_by_role("link", name="its run").first.click()  # One that no scheduler made.
+    expect(page.get_by_text("This Airflow does not know that run")).to_be_visible()
+    page.go_back()
+    page.get_by_role("link", name="its run").last.click()
+    expect(page.get_by_role("link", name="This run in Airflow")).to_be_visible()
     page.goto(f"{url}/dags/route_mail/runs/{run.id}/plugin/mail")
     expect(pages.get_by_role("row", name=re.compile("wrenwick-.* research Wrenwick logo"))).to_have_count(3)
     link = api.get(f"{run.path}/taskInstances/mail.to_research/links")["extra_links"]["Documents"]
@@ -150,6 +157,7 @@ def test_search_survives_back_and_a_suggestion_is_enrolled_or_dismissed(root, pa
     group.get_by_label("Sender").fill("Voltessa")
     pages.locator(".suggestion", has_text="zymora-1.pdf").get_by_role("button", name="Dismiss").click()
     expect(pages.locator(".suggestion", has_text="zymora-1.pdf")).to_have_count(0)
+    expect(pages.get_by_text("Dismissed logos: 1")).to_be_visible()
     group.get_by_label("Department").select_option("accounts")
     group.get_by_role("button", name="Enroll").click()
     group.get_by_role("button", name="Save and route").click()

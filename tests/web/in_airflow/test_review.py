@@ -11,6 +11,7 @@ from logospot_ops.mailroom.ledger.tables import Document
 from logospot_ops.mailroom.review import send_to, take_back
 from tests.mail import drop, note
 from tests.pipeline import documents, opened, route
+from tests.stacks.paper import later
 from tests.web.hosting import HOSTILE, PASSWORD, named
 from tests.web.in_airflow.steps import go_back, open_tab
 
@@ -28,7 +29,7 @@ def waiting(root):
         if document.destination == "review":
             send_to(opened(root), document.id, document.revision, "legal", "nobody")
     for number, name in enumerate(NAMES):
-        pdf = joined(note(0), note(99)) if number == 0 else note(number)
+        pdf = joined(note(0), later("A2")) if number == 0 else note(number)
         drop(root, name, pdf if name in LETTERS else rb"{\rtf1 Memo %d}" % number, age=100 - number)
     assert route(root)["review"] == sorted(NAMES)
 
@@ -143,6 +144,9 @@ def test_a_letter_is_leafed_zoomed_and_turned_in_place(page, queue):
     turned = image.bounding_box()
     assert turned["width"] == pytest.approx(1.5 * upright["width"], rel=0.05)
     assert turned["width"] > turned["height"]
+    press(page, ["+", "Shift+ArrowDown", "Shift+ArrowRight"])
+    assert min(queue.locator(".preview").evaluate("frame => [frame.scrollLeft, frame.scrollTop]")) > 0
+    expect(image).to_have_attribute("alt", f"Page 2 of {NAMES[0]}")
 
 
 def test_an_expired_login_loses_no_letter_and_offers_a_new_one(root, page, queue):

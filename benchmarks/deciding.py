@@ -106,7 +106,9 @@ def known_scans(folder: Path) -> Targets:
     pdfs = scanned_pdfs([tobacco / row["file"] for row in rows], folder, SCANS)
     works = [lambda pdf: reading.explain(str(pdf)), lambda pdf: alone.explain(str(pdf)), ocr]
     ours, spotting, plain = in_turns(works, pdfs, SCANS // 2)
-    costs = f"{ours / plain:.2f} of 300 dpi and Tesseract (at most 0.2), and {spotting / plain:.2f} with logo_alone"
+    costs = (
+        f"{ours / plain:.2f} of 300 dpi and Tesseract (at most 0.2; {spotting / plain:.2f} with logo_alone)"
+    )
     yield f"Scans with an enrolled logo cost {costs}", ours <= 0.2 * plain
 
 

@@ -1,3 +1,4 @@
+import random
 from decimal import Decimal
 
 import pytest
@@ -5,6 +6,8 @@ import pytest
 from logospot_ops.analysis.kinds import kind_of_page
 from logospot_ops.analysis.page import analyse
 from logospot_ops.analysis.values.reading import read_values
+from logospot_ops.documents.page import Box
+from logospot_ops.documents.text.page_text import Line, PageText
 from tests.deciding.typeset import text_of
 
 HEAD = (
@@ -135,3 +138,27 @@ def test_a_till_receipt(tmp_path):
     page = analyse(text_of(tmp_path, (22, 20, lines)))
     found = read_values([page], kind := kind_of_page(page), {})
     assert (kind.kind, found["date"].value, found["total"].value) == ("invoice", "2026-03-17", "5.10")
+
+
+def test_any_jumble_of_labels_and_amounts_is_read_to_an_end():
+    chance = random.Random(0)
+    texts = (
+        "Invoice",
+        "Total",
+        "Total",
+        "Invoice no.",
+        "Date",
+        "Cash",
+        "Change",
+        "12.00",
+        "2.00",
+        "10.00",
+        "1.2.26",
+    )
+    for _ in range(300):
+        sizes = [chance.randint(8, 24) for _ in range(12)]
+        boxes = [Box(chance.randrange(4) * 200, chance.randrange(90), 90, size) for size in sizes]
+        lines = [Line(t := chance.choice(texts), box, box.height, (99,) * len(t.split())) for box in boxes]
+        page = analyse(PageText(tuple(lines), 1240, 1754))
+        total = read_values([page], kind_of_page(page), {}).get("total")
+        assert total is None or total.line.text == total.value

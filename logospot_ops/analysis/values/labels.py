@@ -80,9 +80,10 @@ class Label(NamedTuple):
         headings = sorted([line, *page.row(line)], key=_left)
         for cell in below:
             cells = sorted([cell, *page.row(cell)], key=_left)
-            if len(cells) == len(headings) > 1 and all(
+            is_paired = len(cells) == len(headings) > 1 and all(
                 map(_is_between, cells, headings, [*headings[1:], None])
-            ):
+            )
+            if is_paired and cells[headings.index(line)] in below:
                 return cells[headings.index(line)]
         return next(
             (cell for cell in below if _left(cell) < _right(line) and _left(line) < _right(cell)), None

@@ -5,6 +5,7 @@ import time
 import zipfile
 
 import pytest
+from docx.oxml import OxmlElement
 from docx.shared import Mm
 
 from logospot_ops.analysis.page import analyse
@@ -110,6 +111,7 @@ def on_a_hidden_sheet(book):
     [
         on_a_later_page_only,
         in_a_comment,
+        lambda: word(address=[""] * 200 + [IBAN]),
         lambda: excel(more=on_a_hidden_sheet),
         lambda: excel(more=lambda book: book.worksheets()[0].insert_textbox(20, 0, IBAN)),
         lambda: excel(more=lambda book: book.worksheets()[0].write_comment(20, 0, IBAN)),
@@ -149,6 +151,12 @@ def chart(book):
     book.worksheets()[0].insert_chart(20, 0, drawn)
 
 
+def with_imported_text():
+    document = word_document()
+    document.element.body.insert(0, OxmlElement("w:altChunk"))
+    return as_bytes(document)
+
+
 def sheet_of(xml):
     main = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
     return with_members(excel(), {"xl/worksheets/sheet1.xml": f'<worksheet xmlns="{main}">{xml}</worksheet>'})
@@ -162,6 +170,8 @@ REFUSED = {
         "large",
     ),
     "repeated rows": (lambda: open_sheet(repeated=40_000), "too large"),
+    "endless words": (lambda: word(text="a " * 1_000_000), "too large"),
+    "endless paragraphs": (lambda: with_xml(word_document(), "<w:p/>" * 500_000), "too large"),
     "a book": (lambda: word(text="Line\n" * 5000), "too large"),
     "a chart": (lambda: excel(more=chart), "a chart"),
     "a metafile": (
@@ -172,6 +182,7 @@ REFUSED = {
         lambda: sheet_of('<sheetData><row><c><f>"GB"&amp;82</f></c></row></sheetData>'),
         "formula",
     ),
+    "imported text": (with_imported_text, "another file"),
     "bad XML": (lambda: with_members(word(), {"word/document.xml": b"<"}), "damaged"),
     "slides": (lambda: zipped({"[Content_Types].xml": b"", "ppt/presentation.xml": b""}), "does not read"),
 }

@@ -66,18 +66,18 @@ def _pages(section: Section, body: Sequence[Block]) -> Iterator[list[Mark]]:
         top, bottom = max(paper.top, paper.header + header.height), min(paper.height - paper.bottom, foot)
         above = list(_placed(header.marks, paper.header, paper))
         below = list(_placed(footer.marks, foot, paper))
-        taken = _fill(waiting, top - start, bottom, paper)
+        taken = _fill(waiting, start, top, bottom, paper)
         yield [*above, *(mark for _, marks in sorted(taken.items()) for mark in marks), *below]
         start = waiting[0][1].y if waiting else 0
 
 
 def _fill(
-    waiting: deque[tuple[int, Mark]], down: float, bottom: float, paper: Paper
+    waiting: deque[tuple[int, Mark]], start: float, top: float, bottom: float, paper: Paper
 ) -> dict[int, list[Mark]]:
     """Take what fits on one page, by its place in reading order. Lines that meet a frame go below it."""
     taken: dict[int, list[Mark]] = {}
     framed: list[Mark] = []
-    cleared = None
+    cleared, down = None, top - start
     while waiting:
         place, mark = waiting[0]
         if isinstance(mark.what, PageBreak) and taken:
@@ -87,8 +87,10 @@ def _fill(
             line = [other for _, other in takewhile(lambda pair: pair[1].y == waiting[0][1].y, waiting)]
             while met := [f for f in framed for other in line if _overlap(f, other.moved(0, down))]:
                 down = max(each.y + each.height for each in met) + GUTTER - mark.y
-        if taken and mark.y + down + mark.height > bottom:
-            break
+        if mark.y + down + mark.height > bottom:
+            if taken:
+                break
+            down = top - mark.y  # Empty lines make no page of their own.
         waiting.popleft()
         if not isinstance(mark.what, PageBreak):
             taken[place] = list(_placed([mark], down, paper))

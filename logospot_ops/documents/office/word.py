@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -131,7 +132,9 @@ class _Story:
 
     def blocks(self, elements: Iterable[Element]) -> Iterator[Block]:
         frame: tuple[dict[str, str], list[Block]] | None = None
-        for element in _among(elements, "p", "tr"):
+        for element in _among(elements, "p", "tr", "altChunk"):
+            if _name(element) == "altChunk":
+                raise not_read("it takes some of its text from another file")
             if _name(element) == "tr":
                 yield self._row(element)
                 continue
@@ -152,12 +155,11 @@ class _Story:
         grid = [max(_points(column.get(qn("w:w"))), 1) for column in columns]
         if len(grid) < sum(spans):
             grid, spans = [1] * len(cells), [1] * len(cells)
-        start, total, placed = 0, sum(grid), []
-        for cell, span in zip(cells, spans, strict=True):
-            x, width = sum(grid[:start]) / total, sum(grid[start : start + span]) / total
-            placed.append(Cell(list(self.blocks(cell)), x, width))
-            start += span
-        return Row(placed)
+        edges = list(accumulate(grid, initial=0))
+        ends = pairwise(edges[column] / edges[-1] for column in accumulate(spans, initial=0)) if cells else ()
+        return Row(
+            [Cell(list(self.blocks(cell)), x, end - x) for cell, (x, end) in zip(cells, ends, strict=True)]
+        )
 
     def _paragraph(self, paragraph: Element, holders: list[Element]) -> Iterator[Block]:
         def length(path: str, attribute: str) -> float:

@@ -32,6 +32,8 @@ class Title(NamedTuple):
     line: Line | None = None
     is_large: bool = False
     is_subject: bool = False
+    is_set_off: bool = False
+    """It is a short line with nothing beside it or close over it."""
 
     @property
     def kind(self) -> Kind:
@@ -39,7 +41,7 @@ class Title(NamedTuple):
 
     @property
     def stands_out(self) -> bool:
-        return self.is_large or self.is_subject or (self.is_bare and not self.is_field)
+        return self.is_large or self.is_subject or ((self.is_bare or self.is_set_off) and not self.is_field)
 
 
 def title_in(folded: str, words: Vocabulary) -> Title | None:
@@ -77,7 +79,12 @@ def titles_of(page: PageAnalysis) -> list[Title]:
     """All that the page may call itself, the likeliest first."""
     usual = usual_size(page)
     titles = [
-        title._replace(line=line, is_large=line.size >= LARGE * usual, is_subject=is_subject(page, line))
+        title._replace(
+            line=line,
+            is_large=line.size >= LARGE * usual,
+            is_subject=is_subject(page, line),
+            is_set_off=_is_set_off(page, line),
+        )
         for line in page.legible
         if _may_be_a_title(page, line)
         and (title := title_in(line.folded, page.words))
@@ -114,6 +121,11 @@ def usual_size(page: PageAnalysis) -> float:
     """The size of the body's type. Where only a part of a scan was read, small print may outweigh it."""
     sizes = sorted(line.size for line in page.lines_in(Role.ADDRESSEE, Role.PROSE))
     return max(page.type_size, sizes[len(sizes) // 2] if sizes and not page.text.is_whole else 0)
+
+
+def _is_set_off(page: PageAnalysis, line: Line) -> bool:
+    is_short = len(line.confidences) <= MOST_WORDS / 2 and line.text[-1] not in ".,:"
+    return is_short and page.roles[line] is Role.UNKNOWN and not (page.row(line) or page.over(line))
 
 
 def _may_be_a_title(page: PageAnalysis, line: Line) -> bool:

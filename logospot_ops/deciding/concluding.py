@@ -5,7 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from logospot_ops.analysis.personal import is_personal_subject
-from logospot_ops.deciding.clues import Clue, Strength
+from logospot_ops.deciding.clues import ENCLOSED, Clue, Strength
 from logospot_ops.deciding.decision import DecidedBy, Decision, Evidence
 from logospot_ops.deciding.enclosures import within_message
 from logospot_ops.deciding.knowledge import Knowledge
@@ -47,13 +47,14 @@ def conclude(case: Case, knowledge: Knowledge) -> Decision:
     if message and not isinstance(matter, MessageMatter):
         clues, kind = within_message(clues, kind, message, matter.text())
     clues[:0] = message.holds() if message else ()
+    case = case._replace(clues=clues)
     conclusion, mark = weigh(clues, case.nobody, name_of), _personal_mark(case)
     recipients = message.message.recipients if message else ()
     facts = Facts(conclusion.known, kind.kind, bool(mark), recipients, case.folder)
-    route = Route() if conclusion.status == "doubtful" else _route(case, facts, conclusion, knowledge)
+    route = Route() if conclusion.status == "doubtful" else _route(case, facts, knowledge)
     doubts = [mark] if mark and not route.department else []
     if conclusion.known or route.department:
-        doubts += filter(None, [next(_changed_ibans(case, clues, conclusion.known, knowledge), None)])
+        doubts += filter(None, [next(_changed_ibans(case, conclusion.known, knowledge), None)])
     if doubts:
         clues, route = doubts + clues if mark else clues + doubts, Route()
         conclusion = weigh(clues, case.nobody, name_of)
@@ -107,14 +108,14 @@ def _personal_mark(case: Case) -> Clue | None:
     return None
 
 
-def _route(case: Case, facts: Facts, conclusion: Conclusion, knowledge: Knowledge) -> Route:
+def _route(case: Case, facts: Facts, knowledge: Knowledge) -> Route:
     """Rules that ask for nothing come last, and only for mail that has no other place."""
     rules, words = list(enumerate(knowledge.settings.rules, 1)), case.matter.words()
     if case.message and not case.message.for_piece:
         words = words.with_subject(case.message.message.envelope.subject)
     if fit := first_fit([(n, rule) for n, rule in rules if not rule.asks_nothing], facts, words):
         return _by_rule(fit, facts)
-    place = Place(None) if facts.is_personal else _place(case.matter, facts.kind, conclusion, knowledge)
+    place = Place(None) if facts.is_personal else _place(case, facts.kind, facts.sender, knowledge)
     is_left = not place.department and _is_left(facts.sender, knowledge.registry)
     if is_left and (fit := first_fit([(n, rule) for n, rule in rules if rule.asks_nothing], facts, words)):
         return _by_rule(fit, facts)
@@ -131,15 +132,25 @@ def _by_rule(fit: Fit, facts: Facts) -> Route:
     return Route(fit.department, account, fit.evidence)
 
 
-def _place(matter: Matter, kind: Kind, conclusion: Conclusion, knowledge: Knowledge) -> Place:
+def _place(case: Case, kind: Kind, sender: str | None, knowledge: Knowledge) -> Place:
     """By the filing. A stranger's letter waits if it would go elsewhere as that of whom it may be from."""
-    registry, guess = knowledge.registry, conclusion.sender
-    if not conclusion.known and registry.faults:
+    registry = knowledge.registry
+    place = place_for(kind, sender, registry)
+    others = (place_for(kind, key, registry) for key in _suspects(case, knowledge, ENCLOSED))
+    if not sender and (registry.faults or any(other.department != place.department for other in others)):
         return Place(None)
-    place = place_for(kind, conclusion.known, registry)
-    if not conclusion.known and guess and place_for(kind, guess, registry).department != place.department:
-        return Place(None)
-    return place.in_view_of(_opinion(matter, knowledge))
+    return place.in_view_of(_opinion(case.matter, knowledge))
+
+
+def _suspects(case: Case, knowledge: Knowledge, *ignored: str) -> list[str]:
+    """The senders to whom a clue points. Some logo is nearly always a little alike, which does not count."""
+    clues = (clue for clue in case.clues if clue.kind not in ignored)
+    telling = (
+        c
+        for c in clues
+        if c.strength is not Strength.GUESS or c.evidence.get("score", 1) >= knowledge.threshold
+    )
+    return [key for clue in telling for key in clue.senders]
 
 
 def _opinion(matter: Matter, knowledge: Knowledge) -> Opinion | None:
@@ -161,20 +172,10 @@ def _likely(matter: Matter, kind: Kind, sender: str | None, knowledge: Knowledge
     return next(filter(None, map(knowledge.settings.department_called, guesses)), None)
 
 
-def _changed_ibans(
-    case: Case, clues: Sequence[Clue], sender: str | None, knowledge: Knowledge
-) -> Iterator[Clue]:
+def _changed_ibans(case: Case, sender: str | None, knowledge: Knowledge) -> Iterator[Clue]:
     message = case.message
-    # Some logo is nearly always a little alike, which says nothing of whose IBAN to expect.
-    telling = [
-        c
-        for c in clues
-        if c.strength is not Strength.GUESS or c.evidence.get("score", 1) >= knowledge.threshold
-    ]
-    guesses = [key for clue in telling for key in clue.senders] + (
-        message.possible_authors() if message else []
-    )
-    check = IbanCheck([sender] if sender else guesses, knowledge)
+    suspects = _suspects(case, knowledge) + (message.possible_authors() if message else [])
+    check = IbanCheck([sender] if sender else suspects, knowledge)
     return chain(case.matter.changed_ibans(check), message.changed_ibans(check) if message else ())
 
 

@@ -27,6 +27,10 @@ PAGES = {
         "letter",
         [(22, 90, "Job sheet", 18), (22, 100, "Invoice no: 4711"), *TABLE],
     ),
+    "a plain title over it": (
+        "reminder",
+        [(22, 90, "Payment reminder"), (22, 100, "Invoice no: 4711"), *TABLE],
+    ),
     "a pro forma": ("letter", [(22, 100, "Pro forma invoice", 18), *TABLE]),
     "a compound": ("application", letter("Initiativbewerbung", "anbei meine Unterlagen.", "Guten Tag,")),
     "an inflection": ("complaint", letter("Zgłoszenie reklamacji", "Prosimy o kontakt.", "Dzień dobry,")),

@@ -67,7 +67,7 @@ def decide_all(mailroom, actor=None):
 
 def deliver_all(mailroom, actor=None):
     mailroom, actor = opened(mailroom), actor or new_run()
-    waiting = destinations_with_mail(mailroom, actor, [*mailroom.settings.departments, *TRAYS])
+    waiting = destinations_with_mail(mailroom, actor, [*mailroom.settings.places, *TRAYS])
     delivered = {destination: deliver(mailroom, destination, actor) for destination in sorted(waiting)}
     sync_journal(mailroom, actor)
     return delivered

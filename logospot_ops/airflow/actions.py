@@ -80,7 +80,7 @@ class MailActionOperator(MailroomOperator):
         )
         if handled:
             return
-        if self.department not in (*mailroom.settings.departments, *TRAYS):
+        if self.department not in (*mailroom.settings.places, *TRAYS):
             raise SetupError(
                 f"mailroom.toml has no department {self.department!r}. Add it, or remove this task."
             )

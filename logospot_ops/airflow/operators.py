@@ -13,6 +13,7 @@ from logospot_ops.airflow.base import PROBLEMS, MailroomOperator
 from logospot_ops.airflow.links import DocumentsLink
 from logospot_ops.errors import SetupError
 from logospot_ops.mailroom.delivery.record import Delivery
+from logospot_ops.mailroom.destinations import DISCARDED
 
 if TYPE_CHECKING:
     from logospot_ops.mailroom.batches import Step
@@ -148,7 +149,7 @@ class RouteOperator(_BranchOperator):
         self.all_departments = all_departments
 
     def work(self, mailroom: "Mailroom", actor: "Actor", context: Context) -> None:
-        from logospot_ops.mailroom.delivery.deliver import destinations_with_mail
+        from logospot_ops.mailroom.delivery.deliver import deliver, destinations_with_mail
 
         served = {
             task.department: task.task_id
@@ -160,7 +161,10 @@ class RouteOperator(_BranchOperator):
                 f"The DAG has no task for {', '.join(sorted(missing))}, since mailroom.toml could not be "
                 "read where the DAG is parsed. Make it readable there, or pass departments= to MailRouting."
             )
-        idle = {served[name] for name in served.keys() - destinations_with_mail(mailroom, actor, served)}
+        waiting = destinations_with_mail(mailroom, actor, [*served, DISCARDED])
+        if DISCARDED in waiting - served.keys():  # A DAG that is wired by hand needs no task for it.
+            deliver(mailroom, DISCARDED, actor)
+        idle = {served[name] for name in served.keys() - waiting}
         self.do_branch(context, sorted(self.downstream_task_ids - idle))
 
 

@@ -26,7 +26,7 @@ from logospot_ops.airflow.operators import (
     RouteOperator,
     SpotLogosOperator,
 )
-from logospot_ops.mailroom.destinations import TRAYS, check_departments, slug
+from logospot_ops.mailroom.destinations import DISCARDED, TRAYS, check_departments, slug
 from logospot_ops.toml_files import tidy
 
 log = logging.getLogger(__name__)
@@ -81,11 +81,11 @@ class MailRouting(TaskGroup):
         needs_ocr >> self._route
         self.intake >> LearnOperator(task_id="learn", **shared) >> [spot, needs_ocr]
         self._deliveries: dict[str, DeliverOperator] = {}
-        for name in (*names, *TRAYS):
+        for name in dict.fromkeys([*names, *TRAYS, DISCARDED]):
             self._add_delivery(name)
 
     def department(self, name: str) -> DeliverOperator:
-        """The task that delivers to a department, or to ``review``, ``quarantine`` or ``duplicates``."""
+        """The task for a department, or for ``review``, ``quarantine``, ``duplicates`` or ``discarded``."""
         if name not in self._deliveries:
             # Raising would make the DAG vanish whenever mailroom.toml is broken or loses a department.
             log.warning("The DAG asks for the department %r, which the mailroom does not list.", name)

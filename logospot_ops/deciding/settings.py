@@ -19,7 +19,7 @@ from logospot_ops.languages.kinds import Kind
 from logospot_ops.senders.sender import Email, Number
 from logospot_ops.toml_files import Name, OneOrMore, Phrase, Table, tidy
 
-REVIEW = "review"
+REVIEW, DISCARDED = "review", "discarded"
 
 
 def _as_a_kind(name: object) -> Kind:
@@ -54,7 +54,7 @@ class Rule(Table):
     """An e-mail's To or Cc."""
     folder: Annotated[str, AfterValidator(_under_the_inbox)] = ""
     department: Name
-    """Or review."""
+    """Or review, or discarded."""
 
     @property
     def asks_nothing(self) -> bool:
@@ -82,14 +82,19 @@ class DecidingSettings(Table):
     logo_alone: bool = False
     """A scan whose logo decides is not read, so neither its kind nor a personal mark is seen."""
 
+    @property
+    def places(self) -> tuple[str, ...]:
+        """Where a person, a rule or the filing may send mail."""
+        return tuple(dict.fromkeys([*self.departments, DISCARDED]))
+
     def department_called(self, name: str) -> str | None:
         """As `departments` spells it: "Legal" means legal."""
-        return _spelled(name, self.departments)
+        return _spelled(name, self.places)
 
     @field_validator("rules")
     @classmethod
     def _name_departments(cls, rules: tuple[Rule, ...], info: ValidationInfo) -> tuple[Rule, ...]:
-        departments = [*info.data.get("departments", [rule.department for rule in rules]), REVIEW]
+        departments = [*info.data.get("departments", [rule.department for rule in rules]), REVIEW, DISCARDED]
         for number, rule in enumerate(rules, 1):
             if not _spelled(rule.department, departments):
                 nearest = difflib.get_close_matches(rule.department, departments, n=1)

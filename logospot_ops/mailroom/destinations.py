@@ -8,6 +8,8 @@ QUARANTINE = "quarantine"
 DUPLICATES = "duplicates"
 TRAYS = (REVIEW, QUARANTINE, DUPLICATES)
 """The destinations that are not departments."""
+DISCARDED = "discarded"
+"""A department that every mailroom has without listing it. Its folder is made when it is first needed."""
 
 
 def slug(destination: str) -> str:

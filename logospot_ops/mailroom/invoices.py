@@ -13,7 +13,7 @@ from logospot_ops.deciding.copies import Bill, likeness, number_key, total_key
 from logospot_ops.deciding.decision import Decision, Evidence
 from logospot_ops.documents.invoices.invoice import Invoice
 from logospot_ops.languages.kinds import BILLS
-from logospot_ops.mailroom.destinations import DUPLICATES
+from logospot_ops.mailroom.destinations import DISCARDED, DUPLICATES
 from logospot_ops.mailroom.ledger.tables import Document, InvoiceRow, Outcome, State
 from logospot_ops.mailroom.mailroom import Mailroom
 
@@ -119,6 +119,7 @@ def _candidates(session: Session, document: Document, invoice: Invoice) -> list[
         and first.state in (State.DECIDED, State.DONE)
         and first.outcome in (Outcome.ROUTED, Outcome.REVIEW)
         and (first.kind or BILLS[0]) in BILLS
+        and first.destination != DISCARDED  # Nobody has paid that one.
         and first.companion != "twin"
         and (first.evidence or {}).get("first_copy") != document.id
     ]

@@ -38,7 +38,7 @@ def send_to(
 
     With `always`, or with the `name` of its sender, the next such letter goes the same way.
     """
-    if department not in mailroom.settings.departments:
+    if department not in mailroom.settings.places:
         raise Conflict(f"There is no department {department!r}.")
     with mailroom.ledger.session() as session:
         document = as_seen(session, document_id, revision)

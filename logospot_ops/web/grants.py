@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from logospot_ops.mailroom.destinations import DISCARDED, REVIEW
 from logospot_ops.mailroom.settings import EVERYTHING, Settings
 from logospot_ops.web.access import Forbidden, Visitor
 
@@ -40,4 +41,6 @@ def grants_of(visitor: Visitor, settings: Settings) -> Grants:
         return holder == visitor.name.lower()
 
     places = {place for place, holders in settings.access.items() if any(map(is_meant, holders))}
+    if REVIEW in places and DISCARDED not in settings.departments:
+        places.add(DISCARDED)
     return Grants(None if ADMINISTRATORS in roles or EVERYTHING in places else frozenset(places))

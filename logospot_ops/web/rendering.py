@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from logospot_ops.mailroom.destinations import DISCARDED
 from logospot_ops.mailroom.ledger.tables import Document, Outcome, now
 
 STATIC = {file.name: file.read_text("utf-8") for file in Path(__file__).with_name("static").iterdir()}
@@ -78,6 +80,11 @@ def share(part: int, whole: int) -> str:
     return f"{percent:.1f}%" if 0 < percent < 10 or 99 < percent < 100 else f"{percent:.0f}%"
 
 
+def key_of(departments: Sequence[str], number: int) -> str:
+    """The digits that choose a department. All have equally many, so that none begins another's."""
+    return str(number).zfill(len(str(len(departments))))
+
+
 def letters_in(document: Document) -> int:
     """How many letters a file that waits for review seems to hold."""
     pieces = (document.evidence or {}).get("pieces", ()) if document.outcome == Outcome.REVIEW else ()
@@ -97,6 +104,8 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(counted=counted, age=age, share=share, letters_in=letters_in, number="{:,}".format)
+_TEMPLATES.filters.update(
+    counted=counted, age=age, share=share, letters_in=letters_in, key_of=key_of, number="{:,}".format
+)
 _TEMPLATES.tests.update(weak_guess=is_weak_guess)
-_TEMPLATES.globals.update(static=STATIC, version=VERSION)
+_TEMPLATES.globals.update(static=STATIC, version=VERSION, discarded=DISCARDED)

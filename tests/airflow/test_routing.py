@@ -8,7 +8,7 @@ from airflow.sdk import DAG
 
 from logospot_ops.airflow import MailActionOperator, MailRouting
 
-TRAYS = {"mail.to_review", "mail.to_quarantine", "mail.to_duplicates"}
+TRAYS = {"mail.to_review", "mail.to_quarantine", "mail.to_duplicates", "mail.to_discarded"}
 
 
 def deliveries(dag):

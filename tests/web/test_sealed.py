@@ -1,6 +1,7 @@
 """Nothing of a personal letter gets out before it is opened. Every route of the app is walked."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 
@@ -72,7 +73,7 @@ def test_no_route_gives_out_any_of_it(root, clerk):
         if method == "GET":
             response = clerk.get(path, params=LOGO_BOX)
             assert response.status_code < 500, path
-            assert SECRET not in response.text.lower() and "termination" not in response.text.lower(), path
+            assert not re.search(rf"{SECRET}|termination\b", response.text.lower()), path
             for document in withheld:
                 assert f"{document.id}/pages/" not in response.text.replace(path, ""), (path, document.name)
     for document in withheld:

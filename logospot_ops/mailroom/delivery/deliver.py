@@ -31,7 +31,7 @@ def delivery_lock(destination: str) -> str:
 
 def destinations_with_mail(mailroom: Mailroom, actor: Actor, served: Collection[str]) -> set[str]:
     """Which of the `served` destinations have mail. Mail for any other waits in review until it is served."""
-    known = {*TRAYS, *mailroom.settings.departments}.intersection(served)
+    known = {*TRAYS, *mailroom.settings.places}.intersection(served)
     _send_on_diverted(mailroom, known, actor)
     _send_companions_along(mailroom, actor)
     for department in _waiting_destinations(mailroom) - known - set(TRAYS):
@@ -107,7 +107,7 @@ def _waiting(mailroom: Mailroom, destination: str) -> Waiting:
 def _divert_to_review(mailroom: Mailroom, department: str, actor: Actor) -> None:
     """A person's choice of a listed department waits where it is: review would only ask them again."""
     reason = f"It is for {department}, but the DAG or mailroom.toml has no such department."
-    listed = department in mailroom.settings.departments
+    listed = department in mailroom.settings.places
     with mailroom.ledger.lock(delivery_lock(department)):
         waiting = _waiting(mailroom, department)
         # A begun delivery may already lie there.

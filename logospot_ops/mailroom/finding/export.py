@@ -8,8 +8,9 @@ from io import StringIO
 
 from sqlalchemy import ColumnElement, select, tuple_
 
+from logospot_ops.mailroom.destinations import DISCARDED
 from logospot_ops.mailroom.ledger.seals import IS_OPEN
-from logospot_ops.mailroom.ledger.tables import Document, InvoiceRow, State
+from logospot_ops.mailroom.ledger.tables import Document, InvoiceRow, Outcome, State
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.senders.registry import Registry
 
@@ -56,7 +57,8 @@ def _cells(document: Document, invoice: dict[str, object], is_open: bool, regist
     if is_open:
         values |= {"kind": document.kind} | {f"invoice_{key}": invoice.get(key) for key in _INVOICE}
     values["sender_number"] = registry.number_of(document.sender)
-    values["outcome"] = document.outcome if is_done else "in_progress"
+    is_discarded = (document.outcome, document.destination) == (Outcome.ROUTED, DISCARDED)
+    values["outcome"] = "in_progress" if not is_done else DISCARDED if is_discarded else document.outcome
     values["department"] = document.destination if is_done else None
     return [_as_text(values.get(name)) for name in COLUMNS]
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, model_validator
 from sqlalchemy import ColumnElement, select
 
 from logospot_ops.languages.folding import fold
+from logospot_ops.mailroom.destinations import DISCARDED
 from logospot_ops.mailroom.directory import directory
 from logospot_ops.mailroom.finding.word_index import holds_words
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Event, Outcome, State
@@ -19,7 +20,7 @@ Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(9000, 1, 1))]
 class Filters(BaseModel):
     text: str | None = None
     name: str | None = None
-    outcome: Outcome | Literal["in_progress"] | None = None
+    outcome: Outcome | Literal["in_progress", "discarded"] | None = None
     department: str | None = None
     sender: str | None = None
     since: Day | None = None
@@ -46,6 +47,13 @@ class Filters(BaseModel):
             yield Document.folded_names.contains(part, autoescape=True)
         if self.outcome == "in_progress":
             yield Document.state != State.DONE
+        elif self.outcome in (Outcome.ROUTED, DISCARDED):  # The ledger has discarded mail as routed there.
+            yield (Document.state == State.DONE) & (Document.outcome == Outcome.ROUTED)
+            yield (
+                Document.destination == DISCARDED
+                if self.outcome == DISCARDED
+                else Document.destination != DISCARDED
+            )
         elif self.outcome:
             yield (Document.state == State.DONE) & (Document.outcome == self.outcome)
         if self.sender:

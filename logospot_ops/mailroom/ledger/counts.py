@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import case, func, select
 
 from logospot_ops.deciding.decision import DecidedBy
-from logospot_ops.mailroom.destinations import REVIEW
+from logospot_ops.mailroom.destinations import DISCARDED, REVIEW
 from logospot_ops.mailroom.ledger.changes import IS_LIVE, WAITS_FOR_REVIEW
 from logospot_ops.mailroom.ledger.database import Ledger
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, State
@@ -20,6 +20,7 @@ class Counts:
     review: int
     quarantined: int
     duplicates: int
+    discarded: int
     erased: int
     in_progress: int
     departments: dict[str, int]
@@ -28,15 +29,18 @@ class Counts:
 
     @property
     def reconciled(self) -> bool:
-        finished = self.routed + self.review + self.quarantined + self.duplicates + self.erased
+        finished = (
+            self.routed + self.review + self.quarantined + self.duplicates + self.discarded + self.erased
+        )
         return self.received == finished + self.in_progress
 
     def __str__(self) -> str:
+        discarded = f" + {self.discarded} discarded" if self.discarded else ""
         erased = f" + {self.erased} erased" if self.erased else ""
         return (
             f"{self.received} received {'=' if self.reconciled else 'IS NOT'} {self.routed} routed"
             f" + {self.review} in review + {self.quarantined} quarantined + {self.duplicates} duplicate"
-            f"{'s' * (self.duplicates != 1)}{erased} + {self.in_progress} in progress"
+            f"{'s' * (self.duplicates != 1)}{discarded}{erased} + {self.in_progress} in progress"
         )
 
 
@@ -78,9 +82,11 @@ def count_documents(ledger: Ledger) -> Counts:
             outcomes[outcome] += int(delivered)
             if outcome == Outcome.ROUTED and destination:
                 routes[destination] += int(delivered)
+    discarded = routes.pop(DISCARDED, 0)
     return Counts(
         received=sum(documents for *_, documents, _ in rows),
-        routed=outcomes[Outcome.ROUTED],
+        routed=outcomes[Outcome.ROUTED] - discarded,
+        discarded=discarded,
         review=outcomes[Outcome.REVIEW],
         quarantined=outcomes[Outcome.QUARANTINED],
         duplicates=outcomes[Outcome.DUPLICATE],

@@ -10,10 +10,12 @@ from sqlalchemy import select
 
 from logospot_ops.deciding.decision import DecidedBy
 from logospot_ops.errors import LogospotError
+from logospot_ops.mailroom.destinations import DISCARDED
 from logospot_ops.mailroom.enrollment import sender_key
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, State
 from logospot_ops.mailroom.review import Conflict, mark_dealt_with, send_to, take_back, try_again
 from logospot_ops.mailroom.unsealing import unseal
+from logospot_ops.web.desk import MOST_ROWS
 from logospot_ops.web.lessons import lesson_of
 from logospot_ops.web.problems import Missing
 from logospot_ops.web.rendering import counted, letters_in
@@ -21,12 +23,10 @@ from logospot_ops.web.visit import ThisVisit, Visit
 
 router = APIRouter()
 
-MOST_AT_ONCE = 600
-
 
 class Choice(BaseModel):
     seen: list[Annotated[str, StringConstraints(pattern=r"^\w+:[0-9]{1,9}$")]] = Field(
-        [], max_length=MOST_AT_ONCE
+        [], max_length=MOST_ROWS
     )
     """Each document's id, and the revision that the clerk saw."""
     department: str
@@ -62,9 +62,15 @@ def send(visit: ThisVisit, sending: Annotated[Sending, Form()]) -> Response:
             return None
         return lesson_of(document, name or (sender and visit.senders([sender])[sender].name), department)
 
-    return _for_each(
-        visit, sending, send_one, lambda what: f"The next run delivers {what} to {sending.department}."
-    )
+    def notice(what: str) -> str:
+        is_junk = sending.department == DISCARDED
+        return (
+            f"The next run discards {what}."
+            if is_junk
+            else f"The next run delivers {what} to {sending.department}."
+        )
+
+    return _for_each(visit, sending, send_one, notice)
 
 
 @router.post("/review/undo")

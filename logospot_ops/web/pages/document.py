@@ -1,6 +1,7 @@
 """One document: its pages, the evidence for its route, and its history."""
 
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from sqlalchemy import select
@@ -13,6 +14,7 @@ from logospot_ops.mailroom.ledger.tables import Document, Event, PageRow, State
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.messages import stored_message
 from logospot_ops.mailroom.settings import EVERYTHING
+from logospot_ops.web.rendering import render
 from logospot_ops.web.visit import ThisVisit, Visit
 
 router = APIRouter()
@@ -35,6 +37,7 @@ def document(visit: ThisVisit, document_id: str, page: int | None = None, mark: 
     considered = visit.senders([document.sender, document.guess, evidence.get("runner_up"), matched])
     is_part = Document.parent_id == document.id
     is_piece = (Document.stack_id == document.id) & (Document.state != State.UNPACKED)
+    invoice = None if seal else stored_invoice(visit.mailroom, document.id)
     return visit.show(
         "document.html",
         document=document,
@@ -47,8 +50,8 @@ def document(visit: ThisVisit, document_id: str, page: int | None = None, mark: 
         seals=seals,
         seal=seal,
         sealed_letter=seal and _related(visit, seal.id),
-        invoice=None if seal else stored_invoice(visit.mailroom, document.id),
-        message=stored_message(visit.mailroom, document) if visit.subjects([document]) else None,
+        invoice=invoice,
+        **_message(visit, document, bool(pages or (invoice and invoice.source == "xml"))),
         text=shown and _stored_text(visit.mailroom, shown),
         senders={
             key: sender
@@ -60,6 +63,26 @@ def document(visit: ThisVisit, document_id: str, page: int | None = None, mark: 
         parent=_related(visit, document.parent_id or document.stack_id),
         first_copy=_related(visit, evidence.get("first_copy")),
     )
+
+
+@router.get("/documents/{document_id}/content")
+def content(visit: ThisVisit, document_id: str) -> Response:
+    """For the viewer: the e-mail or e-invoice that a document is, or the message that it came in."""
+    document = visit.readable(document_id)
+    pages = visit.values(select(PageRow.number).filter_by(document_id=document.id))
+    invoice = None if pages else stored_invoice(visit.mailroom, document.id)
+    invoice = invoice if invoice and invoice.source == "xml" else None
+    message = _message(visit, document, bool(pages or invoice))
+    return render(visit.request, "content.html", pages=pages, invoice=invoice, **message)
+
+
+def _message(visit: Visit, document: Document, has_content: bool) -> dict[str, Any]:
+    """The values for message.html. `has_content` says that the document has pages or is an e-invoice."""
+    message = stored_message(visit.mailroom, document) if visit.subjects([document]) else None
+    if message and document.stack_id and REVIEW not in visit.grants:
+        message = replace(message, text="")  # It may be about any letter of the stack, and is not delivered.
+    is_a_message = message and message.text and document.spotted_with and not has_content
+    return {"message": message, "is_a_message": is_a_message}
 
 
 def _erasure(visit: Visit, document: Document) -> str | None:

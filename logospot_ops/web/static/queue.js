@@ -1,4 +1,4 @@
-// The rows of the review queue, the letter in hand and the ticks. All go by the letter, never by its position.
+// The rows of the review queue or an inbox, the letter in hand and the ticks. All go by the letter, never by its position.
 //
 // Other scripts can listen for "review:take", which a row sends when it comes into hand, and can send
 // "review:gone" from a row that no longer waits, or "review:cut" from the list when cuts were accepted.
@@ -9,7 +9,7 @@ const list = document.querySelector(".queue");
 const several = document.getElementById("several");
 const furtherButton = document.getElementById("further");
 const ROWS_AHEAD = 30;
-const STORE = "logospot-review";
+const STORE = `logospot-${list.dataset.desk}`;
 let further = Number(list.dataset.further);
 let last = list.lastElementChild?.dataset;
 let loading = false;
@@ -18,7 +18,7 @@ export let inHand;
 export const underWay = new Map(); // Each row's latest request.
 
 const rows = () => [...list.children];
-const placeOf = (row) => `${row.dataset.received} ${row.dataset.id}`;
+const placeOf = (row) => row.dataset.place;
 const firstAfter = (place) => rows().find((row) => placeOf(row) > place);
 const tickOf = (row) => row.querySelector("[data-key=x]");
 export const ticked = () => rows().filter((row) => tickOf(row)?.checked);
@@ -63,8 +63,8 @@ export function untick(letters) {
 function update() {
   const [all, count] = [rows(), ticked().length];
   const total = all.length + further;
-  document.querySelector("h1").textContent = `${counted(total, "document")} to review`;
-  Object.assign(document.getElementById("waiting"), { textContent: total.toLocaleString("en"), hidden: !total });
+  document.querySelector("h1").textContent = `${counted(total, "document")} ${list.dataset.pile}`;
+  Object.assign(document.querySelector(".top [aria-current] .badge") ?? {}, { textContent: total.toLocaleString("en"), hidden: !total });
   document.querySelector(".desk").hidden = !total;
   document.getElementById("clear").hidden = total > 0;
   furtherButton.hidden = !further;
@@ -82,8 +82,7 @@ async function loadFurther() {
   if (loading || !further) return;
   loading = true;
   try {
-    const query = new URLSearchParams({ after: last.received, after_id: last.id });
-    const more = (await pageOf(await ask(`${location.pathname}?${query}`))).querySelector(".queue");
+    const more = (await pageOf(await ask(`${location.pathname}?${last.after}`))).querySelector(".queue");
     further = Number(more.dataset.further);
     last = more.lastElementChild?.dataset ?? last;
     list.append(...more.children);

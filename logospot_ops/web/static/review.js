@@ -3,14 +3,17 @@
 // A key clicks what has it as data-key: in the bar of ticked letters, in the letter in hand, or in the viewer.
 // Before that, the letter sends "review:key" with the key as its detail, which another script may cancel.
 
+import { askForName } from "./naming.js";
 import { inHand, move, putBack, remove, take, ticked, underWay, untick } from "./queue.js";
 import { scroll } from "./viewer.js";
 
 const home = document.documentElement.dataset.home;
 const MOVES = { arrowdown: 1, j: 1, arrowup: -1, k: -1 };
-const SAME_KEYS = { "=": "+", h: "arrowleft", l: "arrowright" };
+const SAME_KEYS = { "=": "+", h: "arrowleft", l: "arrowright", backspace: "delete" };
+const DIGITS = Number(document.querySelector(".queue").dataset.digits);
 const SCROLLS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 const undoable = [];
+let digits = ""; // Of a department's number, while more are to come.
 
 const named = (letters) => (letters.length === 1 ? letters[0].ariaLabel : counted(letters.length, "document"));
 
@@ -43,7 +46,10 @@ function request(action, letters, fields, concerning, onRefusal) {
   document.body.classList.add("saving");
 }
 
-const dropQuestion = () => document.getElementById("question")?.remove();
+function dropQuestion() {
+  document.getElementById("question")?.remove();
+  digits = "";
+}
 
 // A file of several letters goes whole only after a yes, which no key for a department can give by mistake.
 function sendOrAsk(letters, fields) {
@@ -77,7 +83,8 @@ function send(letters, fields) {
 
 function tell({ letters, department }) {
   if (!letters.length) return document.getElementById("latest")?.remove();
-  notify("good", `The next run delivers ${named(letters)} to ${department}.`, { id: "latest", undo });
+  const what = department === "discarded" ? `discards ${named(letters)}` : `delivers ${named(letters)} to ${department}`;
+  notify("good", `The next run ${what}.`, { id: "latest", undo });
 }
 
 function undo() {
@@ -131,12 +138,23 @@ addEventListener("review:take", dropQuestion);
 addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
   if (event.ctrlKey || event.metaKey || event.altKey || isTyping) return;
-  const key = SAME_KEYS[event.key.toLowerCase()] ?? event.key.toLowerCase();
+  let key = SAME_KEYS[event.key.toLowerCase()] ?? event.key.toLowerCase();
   if (event.shiftKey && key in SCROLLS) {
     event.preventDefault();
     return scroll(SCROLLS[key]);
   }
+  const isDigit = /^[0-9]$/.test(key);
+  if (isDigit && event.repeat) return;
+  if (isDigit) key = digits + key;
   if (!["y", "shift", "tab", "enter", " "].includes(key)) dropQuestion();
+  if (isDigit && key.length < DIGITS) {
+    digits = key;
+    return notify("caution", `Department ${key}…`, { id: "question" });
+  }
+  if (key === "/") {
+    event.preventDefault();
+    return askForName(document.querySelector("#several.ready") ?? inHand);
+  }
   const asked = new CustomEvent("review:key", { detail: key, bubbles: true, cancelable: true });
   if (inHand?.dispatchEvent(asked) === false) return event.preventDefault();
   const scopes = [document.getElementById("question"), document.querySelector("#several.ready"), inHand, document.querySelector(".viewer")];

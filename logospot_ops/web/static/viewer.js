@@ -1,11 +1,13 @@
-// The page of the letter in hand: leaf through it, zoom, scroll and turn.
+// The letter in hand, with the e-mail or e-invoice that it is or came with: leaf through it, zoom, scroll and turn.
 //
 // Before leafing, what is shown sends "viewer:leaf" with the step as its detail, which another script may cancel.
 
 const viewer = document.querySelector(".viewer");
 const paper = viewer.querySelector(".preview > div");
+const content = viewer.querySelector(".content");
+const SEALED = "It is sealed. Send it on unopened, or open it on its page (o).";
 const ZOOMS = [1, 1.5, 2, 3];
-let row, ahead, zoom = 0;
+let row, ahead, contentOf, zoom = 0;
 
 function imageOf({ dataset, ariaLabel }) {
   const src = `${document.documentElement.dataset.home}documents/${dataset.id}/pages/${dataset.page}/image`;
@@ -13,8 +15,17 @@ function imageOf({ dataset, ariaLabel }) {
   return Object.assign(new Image(), { src, alt: `Page ${dataset.page} of ${ariaLabel}`, onload: fit });
 }
 
-const whyEmpty = ({ dataset }) =>
-  "sealed" in dataset ? "It is sealed. Send it on unopened, or open it on its page (o)." : "It has no pages to show. Press o to open it.";
+// `letter` is a row of the list, also while a page of its cuts is shown.
+async function showContent(letter) {
+  if (letter === contentOf) return;
+  contentOf = letter;
+  content.replaceChildren();
+  if (letter && "sealed" in letter.dataset) content.append(element("p", { className: "card soft", textContent: SEALED }));
+  if (!letter || !("content" in letter.dataset)) return;
+  const address = `${document.documentElement.dataset.home}documents/${letter.dataset.id}/content`;
+  const parts = await ask(address).then(pageOf).then(({ body }) => body.children, (refusal) => [note("bad", refusal.problem)]);
+  if (letter === contentOf) content.replaceChildren(...parts);
+}
 
 function fit() {
   const image = paper.querySelector("img");
@@ -32,14 +43,16 @@ export function show(letter) {
   const pages = Number(row?.dataset.pages ?? 0);
   viewer.querySelector("output").value = pages ? (row.dataset.label ?? `Page ${row.dataset.page} of ${pages}`) : "";
   // A new element, since the old one would show the last letter until the next has loaded.
-  paper.replaceChildren(pages ? imageOf(row) : row ? whyEmpty(row) : "");
+  paper.replaceChildren(pages ? imageOf(row) : "");
+  paper.parentElement.hidden = !pages;
+  showContent(row?.closest(".queue > li"));
   paper.parentElement.scrollTo(0, 0);
   fit();
   if (Number(row?.nextElementSibling?.dataset.pages)) ahead = imageOf(row.nextElementSibling);
 }
 
 export function scroll([right, down]) {
-  const frame = paper.parentElement;
+  const frame = paper.parentElement.hidden ? content : paper.parentElement;
   frame.scrollBy((right * frame.clientWidth) / 3, (down * frame.clientHeight) / 3);
 }
 

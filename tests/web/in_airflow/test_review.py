@@ -160,3 +160,26 @@ def test_an_expired_login_loses_no_letter_and_offers_a_new_one(root, page, queue
     queue.locator("#password").press("Enter")
     expect(in_hand(queue)).to_contain_text(NAMES[0])
     assert sent(root) == {}
+
+
+def test_a_key_discards_and_a_name_reaches_a_department(root, page, queue):
+    press(page, ["Delete", "Delete", "u", "/", *"e", "Enter"])  # Both legal and research hold an e.
+    expect(queue.locator(".naming-a-place")).to_contain_text("legal, research")
+    press(page, ["s", "Enter", "/", *"acc", "Escape", "2"])
+    saved(queue)
+    assert sent(root) == dict(zip(NAMES, ["discarded", "research", "legal"], strict=False))
+
+
+def test_with_twelve_departments_12_is_the_twelfth(root, page, queue):
+    settings = (root / "mailroom.toml").read_text()
+    more = "".join(f', "desk {number}"' for number in range(4, 13))
+    (root / "mailroom.toml").write_text(settings.replace('"research"', f'"research"{more}', 1))
+    try:
+        queue.locator("html").evaluate("location.reload()")
+        expect(in_hand(queue)).to_contain_text("desk 12")
+        expect(in_hand(queue)).to_be_focused()
+        press(page, "12" + "1j" + "02")  # A key between two digits starts the number anew.
+        saved(queue)
+        assert sent(root) == {NAMES[0]: "desk 12", NAMES[2]: "legal"}
+    finally:
+        (root / "mailroom.toml").write_text(settings)

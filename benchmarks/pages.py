@@ -67,6 +67,8 @@ def rows_of(number: int, chance: random.Random) -> list[tuple[Any, dict[str, Any
         "sha256": chance.randbytes(32).hex(),
         "size": 80_000,
         "received_at": at,
+        "finished_at": at,
+        "to_do": True,
         "state": "done",
         "outcome": outcome,
         "destination": place,
@@ -114,6 +116,8 @@ def addresses(mailroom: Mailroom) -> list[str]:
         "sender=sender-0",
         "sender=Sender+1",
         f"since={now() - timedelta(60):%F}&until={now():%F}&name=scan&department=accounts",
+        f"since={now() - timedelta(60):%F}&dates=delivered",
+        "outcome=routed&way=corrected",
         "run=run-50",
         "run=run-50&department=accounts",
     ]
@@ -122,6 +126,8 @@ def addresses(mailroom: Mailroom) -> list[str]:
         *(f"documents?{query}" for query in filters),
         *(f"documents/{key}/pages/1/{part}" for part in ("box", "image", "thumbnail")),
         *(
+            "inbox",
+            "inbox?department=accounts",
             "review",
             "review?rows=600",
             "suggestions",

@@ -49,7 +49,7 @@ _DOCUMENT_COLUMNS = (
     *("destination", "sender", "guess", "decided_by", "reason", "corrected", "finished_at", "purged_at"),
     *("erased_at", "folded_names"),
     *("message", "message_digest", "companion", "follows", "held"),
-    *("stack_id", "piece", "cuts", "kind", "personal", "opened"),
+    *("stack_id", "piece", "cuts", "kind", "personal", "opened", "to_do"),
 )
 
 

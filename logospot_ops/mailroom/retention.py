@@ -89,7 +89,9 @@ def _purge(mailroom: Mailroom, document: Document, actor: Actor) -> None:
     # One transaction: a clerk cannot route it meanwhile, and a kill leaves it to be purged again.
     with mailroom.ledger.session() as session:
         what = "Purged from the archive."
-        if not advance(session, document, actor, what, purged_at=now(), revision=document.revision + 1):
+        if not advance(
+            session, document, actor, what, purged_at=now(), to_do=False, revision=document.revision + 1
+        ):
             return
         drop_content(mailroom, session, document.id)
 

@@ -111,6 +111,21 @@ def mark_dealt_with(mailroom: Mailroom, document_id: str, revision: int, person:
             raise overtaken(document)
 
 
+def mark_done(mailroom: Mailroom, document_id: str, revision: int, person: str, is_done: bool = True) -> None:
+    """Take a delivered document out of its department's inbox, or put it back."""
+    with mailroom.ledger.session() as session:
+        document = as_seen(session, document_id, revision)
+        if document.outcome != Outcome.ROUTED or document.destination not in mailroom.settings.departments:
+            raise Conflict(f"{document.name} is not in a department.")
+        if document.to_do != is_done:
+            raise Conflict(f"{document.name} is {'done' if is_done else 'in the inbox'} already.")
+        what = "Marked as done." if is_done else "Put back in the inbox."
+        if not advance(
+            session, document, Actor(person=person), what, to_do=not is_done, revision=revision + 1
+        ):
+            raise overtaken(document)
+
+
 def look_again(mailroom: Mailroom) -> None:
     """Mark the waiting mail that was decided under other senders or settings. People can still decide it."""
     is_stale = Document.fingerprint.is_distinct_from(mailroom.fingerprint) & Document.again_from.is_(None)

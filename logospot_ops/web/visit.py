@@ -80,6 +80,11 @@ class Visit:
         except (KeyError, ValueError, OSError):
             return UTC
 
+    @cached_property
+    def departments(self) -> list[str]:
+        """Those whose mail the visitor may see."""
+        return [name for name in self.mailroom.settings.departments if name in self.grants]
+
     def midnight(self, day: date) -> datetime:
         return datetime.combine(day, time(), self.zone)
 
@@ -161,6 +166,7 @@ class Visit:
             grants=self.grants,
             may_see=self.may_see,
             departments=self.mailroom.settings.departments,
+            own_departments=self.departments,
             waiting=self.count(NEEDS_A_PERSON),
             zone=self.zone,
             notice=notice[1:],

@@ -24,6 +24,7 @@ PASSWORD = "only-for-tests"
 HOSTILE = "<img src=x onerror=alert(1)>{{7*7}}"
 ROLES = {
     "clerk": [("can_read", "DAG:route_mail"), ("can_edit", "DAG:route_mail")],
+    "bookkeeper": [("can_read", "DAG:route_mail"), ("can_edit", "DAG:route_mail")],
     "viewer": [("can_read", "DAG:route_mail")],
     "stranger": [("can_read", "DAG:payroll"), ("can_edit", "DAG:payroll")],
 }

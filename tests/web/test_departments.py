@@ -150,6 +150,13 @@ def test_a_letter_leaves_the_clerk_when_it_is_delivered(root):
     assert clerk.get(f"/documents/{document.id}").status_code == 404
 
 
+def test_nobody_marks_another_department_s_mail_as_done(root):
+    lawyer = clerk_of(root, visitor=VISITORS["legal"])
+    refusal = lawyer.post("/inbox/done", data={"seen": seen(named(root, "bill.pdf")), "desk": "inbox"})
+    assert refusal.status_code == 409 and "bill.pdf" not in refusal.text
+    assert named(root, "bill.pdf").to_do
+
+
 def test_a_message_is_seen_where_all_its_parts_are(root):
     drop(root, "own.eml", message(one_pdf=letter_from("brightquay", subject="One")))
     route(root)

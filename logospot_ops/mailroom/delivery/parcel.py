@@ -87,7 +87,7 @@ class Parcel:
             self._outbox.publish(f"{row.id}.json", BytesIO(sidecar(row)), f"{row.id}.json")
         with self._mailroom.ledger.session() as session:
             done = {"state": State.DONE, "revision": self._document.revision + 1, "finished_at": now()}
-            done["before_decision"] = None
+            done |= {"before_decision": None, "to_do": self._document.companion != "twin"}
             advance(session, self._document, actor, f"Delivered to {row.destination} as {row.name}.", **done)
             confirmed = {"delivered_at": now(), "dag_id": actor.dag_id, "run_id": actor.run_id}
             session.execute(update(DeliveryRow).filter_by(id=row.id).values(confirmed))

@@ -5,8 +5,10 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, model_validator
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import InstrumentedAttribute
 
+from logospot_ops.deciding.decision import DecidedBy
 from logospot_ops.languages.folding import fold
 from logospot_ops.mailroom.destinations import DISCARDED
 from logospot_ops.mailroom.directory import directory
@@ -15,6 +17,20 @@ from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Event, Ou
 from logospot_ops.mailroom.mailroom import Mailroom
 
 Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(9000, 1, 1))]
+
+_BY = func.coalesce(Document.decided_by, "rule")
+_BY_PEOPLE = _BY.in_([DecidedBy.PERSON, DecidedBy.HAND])
+WAYS: dict[str, ColumnElement[bool]] = {
+    way: _BY.is_not_distinct_from(way) for way in ("logo", "text", "invoice", "message", "companion", "rule")
+} | {
+    "person": _BY_PEOPLE,
+    "corrected": Document.corrected.is_(True),
+    "untouched": (Document.state == State.DONE)
+    & (Document.outcome == Outcome.ROUTED)
+    & ~_BY_PEOPLE
+    & ~Document.corrected,
+}
+"""How mail was routed, as the Overview counts it."""
 
 
 class Filters(BaseModel):
@@ -25,6 +41,9 @@ class Filters(BaseModel):
     sender: str | None = None
     since: Day | None = None
     until: Day | None = None
+    dates: Literal["received", "delivered"] | None = None
+    """What `since` and `until` go by. The default is the receipt."""
+    way: Annotated[str, Field(pattern=f"^({'|'.join(WAYS)})$")] | None = None
     run: str | None = None
     dag: str | None = None
 
@@ -34,6 +53,12 @@ class Filters(BaseModel):
         # PostgreSQL refuses a NUL in text.
         typed = {name: str(value or "").replace("\0", " ").strip() for name, value in fields.items()}
         return {name: text for name, text in typed.items() if text}
+
+    @property
+    def moment(self) -> InstrumentedAttribute:
+        """The time by which the list is limited and sorted."""
+        is_delivery = self.dates == "delivered" and (self.since or self.until)
+        return Document.finished_at if is_delivery else Document.received_at
 
     def conditions(self, mailroom: Mailroom, zone: tzinfo) -> list[ColumnElement[bool]]:
         """Days begin at midnight in `zone`."""
@@ -60,10 +85,12 @@ class Filters(BaseModel):
             registry = directory(mailroom)
             like = [] if self.sender in registry.senders else registry.keys_like(self.sender)
             yield Document.sender.in_([self.sender, *like])
+        if self.way:
+            yield WAYS[self.way]
         if self.since:
-            yield Document.received_at >= datetime.combine(self.since, time(), zone)
+            yield self.moment >= datetime.combine(self.since, time(), zone)
         if self.until:
-            yield Document.received_at < datetime.combine(self.until + timedelta(1), time(), zone)
+            yield self.moment < datetime.combine(self.until + timedelta(1), time(), zone)
         department = self.department and (
             mailroom.settings.department_called(self.department) or self.department
         )
@@ -75,3 +102,5 @@ class Filters(BaseModel):
             yield Document.id.in_(select(Event.document_id).filter_by(**run))
         elif department:
             yield (Document.state == State.DONE) & (Document.destination == department)
+            if not self.outcome:  # An erased document keeps its department, and is counted apart.
+                yield Document.outcome != Outcome.ERASED

@@ -78,6 +78,7 @@ class Document(Base):
             "corrected",
             "id",
         ),
+        Index("ix_documents_delivered", "state", "outcome", "finished_at", "to_do", "destination", "id"),
         Index("ix_documents_journaled", "journaled", "received_at"),
     )
 
@@ -143,6 +144,9 @@ class Document(Base):
     """While it waits for review and is to be decided again: the state whose step is next."""
 
     finished_at: Mapped[datetime | None]
+    """When it was last delivered."""
+    to_do: Mapped[bool] = mapped_column(default=False)
+    """Whether its department has yet to mark that delivery as done."""
     purged_at: Mapped[datetime | None]
     erased_at: Mapped[datetime | None] = mapped_column(index=True)
     journal_files: Mapped[list[int] | None] = mapped_column(JSON(none_as_null=True))

@@ -1,7 +1,7 @@
-"""People's decisions: send, undo, open, try again, and set aside."""
+"""People's decisions: send, undo, mark as done, open, try again, and set aside."""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
 from fastapi.responses import JSONResponse
@@ -10,10 +10,10 @@ from sqlalchemy import select
 
 from logospot_ops.deciding.decision import DecidedBy
 from logospot_ops.errors import LogospotError
-from logospot_ops.mailroom.destinations import DISCARDED
+from logospot_ops.mailroom.destinations import DISCARDED, REVIEW
 from logospot_ops.mailroom.enrollment import sender_key
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, State
-from logospot_ops.mailroom.review import Conflict, mark_dealt_with, send_to, take_back, try_again
+from logospot_ops.mailroom.review import Conflict, mark_dealt_with, mark_done, send_to, take_back, try_again
 from logospot_ops.mailroom.unsealing import unseal
 from logospot_ops.web.desk import MOST_ROWS
 from logospot_ops.web.lessons import lesson_of
@@ -24,11 +24,16 @@ from logospot_ops.web.visit import ThisVisit, Visit
 router = APIRouter()
 
 
-class Choice(BaseModel):
+class Ticked(BaseModel):
     seen: list[Annotated[str, StringConstraints(pattern=r"^\w+:[0-9]{1,9}$")]] = Field(
         [], max_length=MOST_ROWS
     )
     """Each document's id, and the revision that the clerk saw."""
+    desk: Literal["review", "inbox"] = "review"
+    """The list in which the clerk saw them."""
+
+
+class Choice(Ticked):
     department: str
 
 
@@ -83,6 +88,22 @@ def undo(visit: ThisVisit, choice: Annotated[Choice, Form()]) -> Response:
     )
 
 
+@router.post("/inbox/done")
+def done(visit: ThisVisit, ticked: Annotated[Ticked, Form()]) -> Response:
+    def mark(document: Document, revision: int) -> None:
+        mark_done(visit.unscoped, document.id, revision, visit.visitor.name)
+
+    return _for_each(visit, ticked, mark, lambda what: f"Done: {what}.")
+
+
+@router.post("/inbox/undo")
+def not_done(visit: ThisVisit, ticked: Annotated[Ticked, Form()]) -> Response:
+    def mark(document: Document, revision: int) -> None:
+        mark_done(visit.unscoped, document.id, revision, visit.visitor.name, is_done=False)
+
+    return _for_each(visit, ticked, mark, lambda what: f"Back in the inbox: {what}.")
+
+
 @router.post("/documents/{document_id}/open")
 def open_letter(visit: ThisVisit, document_id: str) -> Response:
     unseal(visit.unscoped, document_id, visit.visitor.name)
@@ -102,7 +123,7 @@ def dealt_with(visit: ThisVisit, document_id: str, revision: Annotated[int, Form
 
 
 def _for_each(
-    visit: Visit, choice: Choice, act: Callable[[Document, int], str | None], notice: Callable[[str], str]
+    visit: Visit, choice: Ticked, act: Callable[[Document, int], str | None], notice: Callable[[str], str]
 ) -> Response:
     """One refusal holds back no other document. The review screen asks for JSON, to put its rows right.
 
@@ -115,31 +136,42 @@ def _for_each(
         try:
             document = visit.document(document_id)
             remarks.append(act(document, int(revision)))
-            done.append(document.name)
+            done.append(document)
         except (Missing, Conflict) as refusal:
-            refused.append({"id": document_id} | _refusal(visit, document_id, int(revision), refusal))
+            refused.append(
+                {"id": document_id} | _refusal(visit, choice.desk, document_id, int(revision), refusal)
+            )
     remark = " ".join(dict.fromkeys(filter(None, remarks)))
     if visit.request.headers.get("accept") == "application/json":
-        return JSONResponse({"refused": refused, "remark": remark})
+        now = select(Document.id, Document.revision).where(Document.id.in_([each.id for each in done]))
+        revised = {key: f"{key}:{revision}" for key, revision in visit.rows(now)}
+        return JSONResponse({"refused": refused, "remark": remark, "revised": revised})
     said = [str(refusal["why"]) for refusal in refused] + [remark] * bool(remark)
     if not done:
         raise Conflict(" ".join(said))
-    said.insert(0, notice(done[0] if len(done) == 1 else counted(len(done), "document")))
-    return visit.done(" ".join(said), visit.url("review"), went_well=not refused)
+    said.insert(0, notice(done[0].name if len(done) == 1 else counted(len(done), "document")))
+    return visit.done(
+        " ".join(said), visit.url(choice.desk if REVIEW in visit.grants else "inbox"), went_well=not refused
+    )
 
 
-def _refusal(visit: Visit, document_id: str, revision: int, refusal: LogospotError) -> dict[str, str | None]:
-    """`seen` is set while the document waits for review. Whoever had it may learn who took it, and where."""
+def _refusal(
+    visit: Visit, desk: str, document_id: str, revision: int, refusal: LogospotError
+) -> dict[str, str | None]:
+    """`seen` is set while it is still in that list. Whoever had it may learn who took it, and where."""
     with visit.unscoped.ledger.session() as session:
         document = session.get(Document, document_id)
         lay_in = session.scalars(select(DeliveryRow.destination).filter_by(document_id=document_id)).all()
     if not document or not any(place in visit.grants for place in (*lay_in, document.destination)):
         return {"why": str(refusal), "seen": None}
     why = str(refusal)
-    if document.state == State.DONE and document.outcome == Outcome.REVIEW:
+    is_to_do = document.outcome == Outcome.ROUTED and document.to_do and document.destination in visit.grants
+    if document.state == State.DONE and (is_to_do if desk == "inbox" else document.outcome == Outcome.REVIEW):
         return {"why": why, "seen": f"{document.id}:{document.revision}"}
     if document.decided_by == DecidedBy.HAND:
         why = f"Somebody has taken {document.name} out of the review folder."
+    elif desk == "inbox" and document.state == State.DONE and document.destination in visit.grants:
+        why = f"Somebody has dealt with {document.name}. Its history says who."
     elif document.outcome == Outcome.ROUTED and (document.state, document.revision) != (State.DONE, revision):
         who = document.reason if document.decided_by == DecidedBy.PERSON else "A run decided it."
         how = "been delivered" if document.state == State.DONE else "been sent"

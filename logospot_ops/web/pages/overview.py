@@ -9,7 +9,8 @@ from fastapi import APIRouter, Query, Response
 from sqlalchemy import bindparam, func, select
 
 from logospot_ops.deciding.decision import DecidedBy
-from logospot_ops.mailroom.destinations import TRAYS
+from logospot_ops.mailroom.destinations import DISCARDED, REVIEW, TRAYS
+from logospot_ops.mailroom.finding.filters import WAYS
 from logospot_ops.mailroom.intake.opening import open_inbox
 from logospot_ops.mailroom.ledger.counts import count_documents, count_to_deal_with, oldest_in_review
 from logospot_ops.mailroom.ledger.tables import Document, Made, Outcome, State, Trace, now
@@ -17,6 +18,7 @@ from logospot_ops.mailroom.ledger.traces import IS_DUE
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.storage.faults import our_faults
 from logospot_ops.web.chart import stacked_bars
+from logospot_ops.web.pages.inbox import inbox
 from logospot_ops.web.visit import ThisVisit, Visit
 
 router = APIRouter()
@@ -26,6 +28,8 @@ TOP_SENDERS, WEEKS = 6, 8
 IN_PROGRESS = "(in progress)"
 """A series of the chart, as are the next. No department's name starts with a bracket."""
 BY_HAND, ERASED = "(taken by hand)", "(erased)"
+
+Days = Annotated[int | None, Query(ge=1, le=366)]
 
 
 class LastRun(NamedTuple):
@@ -44,7 +48,17 @@ class Tally:
 
 
 @router.get("/")
-def overview(visit: ThisVisit, days: Annotated[int | None, Query(ge=1, le=366)] = None) -> Response:
+def home(visit: ThisVisit, days: Days = None) -> Response:
+    """Those who work only in departments land on their inbox."""
+    return (
+        inbox(visit)
+        if visit.departments and REVIEW not in visit.grants and not days
+        else overview(visit, days)
+    )
+
+
+@router.get("/overview")
+def overview(visit: ThisVisit, days: Days = None) -> Response:
     mailroom, days = visit.unscoped, days or _fitting_period(visit)
     today = now().astimezone(visit.zone).date()
     first = today - timedelta(days - 1)
@@ -123,7 +137,7 @@ def _tally(visit: Visit, days: list[date]) -> Tally:
                     places[BY_HAND] += number
                 elif state != State.UNPACKED:
                     places[str(destination) if state == State.DONE else IN_PROGRESS] += number
-                if state == State.DONE and outcome == Outcome.ROUTED:
+                if state == State.DONE and outcome == Outcome.ROUTED and destination != DISCARDED:
                     tally.routed_by[
                         DecidedBy.PERSON if decided_by == DecidedBy.HAND else decided_by or "rule"
                     ] += number
@@ -131,11 +145,9 @@ def _tally(visit: Visit, days: list[date]) -> Tally:
     return tally
 
 
-def _weeks(visit: Visit, today: date) -> list[tuple[date, int, int]]:
-    """Each Monday, how much of that week's mail was routed with nobody's help, and how much was decided."""
-    by_us = func.coalesce(Document.decided_by, "").not_in([DecidedBy.PERSON, DecidedBy.HAND])
-    untouched = (Document.outcome == Outcome.ROUTED) & by_us & ~Document.corrected
-    query = select(func.count().filter(untouched), func.count()).where(
+def _weeks(visit: Visit, today: date) -> list[tuple[date, date, int, int]]:
+    """Each week's first and last day, how much was routed with nobody's help, and how much was decided."""
+    query = select(func.count().filter(WAYS["untouched"]), func.count()).where(
         Document.received_at >= bindparam("start"),
         Document.received_at < bindparam("end"),
         Document.outcome.not_in([Outcome.DUPLICATE, Outcome.ERASED]),
@@ -147,7 +159,7 @@ def _weeks(visit: Visit, today: date) -> list[tuple[date, int, int]]:
             bounds = {"start": visit.midnight(monday), "end": visit.midnight(monday + timedelta(7))}
             routed, decided = session.execute(query, bounds).one()
             if decided:
-                weeks.append((monday, routed, decided))
+                weeks.append((monday, monday + timedelta(6), routed, decided))
     return weeks
 
 

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from sqlalchemy import case, select, tuple_
+from sqlalchemy import ColumnElement, case, select, tuple_
 
 from logospot_ops.languages.kinds import Kind
 from logospot_ops.mailroom.destinations import REVIEW
@@ -36,7 +36,7 @@ def review(
 ) -> Response:
     """The script asks for what comes `after` its last letter."""
     visit.grants.need(REVIEW, "The review queue")
-    wanted = [NEEDS_A_PERSON]
+    wanted: list[ColumnElement[bool]] = [NEEDS_A_PERSON]
     if after:
         wanted.append(tuple_(*_ORDER) > (after_rank, after, after_id))
     queue = select(Document, _RANK).where(*wanted).order_by(*_ORDER)

@@ -86,7 +86,9 @@ async function loadFurther() {
     further = Number(more.dataset.further);
     last = more.lastElementChild?.dataset ?? last;
     list.append(...more.children);
-    history.replaceState(null, "", `?rows=${list.children.length}`);
+    const address = new URL(location);
+    address.searchParams.set("rows", list.children.length);
+    history.replaceState(null, "", address);
     loading = false;
     update();
   } catch (refusal) {

@@ -1,4 +1,4 @@
-// Decide the queue by keyboard. A letter leaves the screen at once, and comes back if the server refuses.
+// Work through the review queue or an inbox by keyboard. A letter leaves the screen at once, and comes back if the server refuses.
 //
 // A key clicks what has it as data-key: in the bar of ticked letters, in the letter in hand, or in the viewer.
 // Before that, the letter sends "review:key" with the key as its detail, which another script may cancel.
@@ -10,7 +10,7 @@ import { scroll } from "./viewer.js";
 const home = document.documentElement.dataset.home;
 const MOVES = { arrowdown: 1, j: 1, arrowup: -1, k: -1 };
 const SAME_KEYS = { "=": "+", h: "arrowleft", l: "arrowright", backspace: "delete" };
-const DIGITS = Number(document.querySelector(".queue").dataset.digits);
+const { desk, digits: DIGITS } = document.querySelector(".queue").dataset;
 const SCROLLS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 const undoable = [];
 let digits = ""; // Of a department's number, while more are to come.
@@ -24,10 +24,11 @@ function request(action, letters, fields, concerning, onRefusal) {
   const done = Promise.all(earlier).then(async () => {
     const concerned = concerning();
     if (!concerned.length) return;
-    const body = new URLSearchParams([...fields, ...concerned.map((row) => ["seen", row.dataset.seen])]);
+    const body = new URLSearchParams([...fields, ["desk", desk], ...concerned.map((row) => ["seen", row.dataset.seen])]);
     try {
       const options = { method: "POST", body, keepalive: true, priority: "high", headers: { Accept: "application/json" } };
-      const { refused, remark } = await (await ask(`${home}review/${action}`, options)).json();
+      const { refused, remark, revised } = await (await ask(home + action, options)).json();
+      for (const row of concerned) row.dataset.seen = revised[row.dataset.id] ?? row.dataset.seen;
       if (remark) notify("good", remark, { id: "remark" });
       for (const { id, why, seen } of refused) {
         const row = letters.find((letter) => letter.dataset.id === id);
@@ -35,7 +36,7 @@ function request(action, letters, fields, concerning, onRefusal) {
         onRefusal([row], Boolean(seen), why);
       }
     } catch (refusal) {
-      onRefusal(concerned, action === "send", refusal.problem ?? String(refusal));
+      onRefusal(concerned, !action.endsWith("undo"), refusal.problem ?? String(refusal));
     }
   });
   for (const row of letters) underWay.set(row, done);
@@ -66,25 +67,27 @@ function sendOrAsk(letters, fields) {
   notify("caution", [...holds, "Nothing was sent. Cut it, or ", yes], { id: "question" });
 }
 
+// Without a department among the fields, the letters are marked as done.
 function send(letters, fields) {
   const decision = { letters, department: fields.get("department") };
   undoable.push(decision);
   untick(letters);
   remove(letters);
   tell(decision);
-  request("send", letters, fields, () => letters, (refused, waits, why) => {
+  request(decision.department ? "review/send" : "inbox/done", letters, fields, () => letters, (refused, waits, why) => {
     decision.letters = decision.letters.filter((row) => !refused.includes(row));
     if (waits) putBack(refused);
     else drop(refused);
     if (decision === undoable.at(-1)) tell(decision);
-    notify("bad", [`Not sent to ${decision.department}: ${named(refused)}. `, why]);
+    const what = decision.department ? `sent to ${decision.department}` : "marked as done";
+    notify("bad", [`Not ${what}: ${named(refused)}. `, why]);
   });
 }
 
 function tell({ letters, department }) {
   if (!letters.length) return document.getElementById("latest")?.remove();
   const what = department === "discarded" ? `discards ${named(letters)}` : `delivers ${named(letters)} to ${department}`;
-  notify("good", `The next run ${what}.`, { id: "latest", undo });
+  notify("good", department ? `The next run ${what}.` : `Done: ${named(letters)}.`, { id: "latest", undo });
 }
 
 function undo() {
@@ -95,8 +98,9 @@ function undo() {
   if (!letters) return notify("caution", "Cuts cannot be undone. Correct them on a letter's page after the next run.", { id: "latest" });
   if (!letters.length) return notify("caution", "That was not sent, so there is nothing to undo.", { id: "latest" });
   putBack(letters);
-  notify("good", `Undone: ${named(letters)} will not go to ${department}.`, { id: "latest" });
-  request("undo", letters, [["department", department]], () => decision.letters, (refused, waits, why) => {
+  notify("good", `Undone: ${named(letters)} ${department ? `will not go to ${department}` : "is back"}.`, { id: "latest" });
+  const [action, fields] = department ? ["review/undo", [["department", department]]] : ["inbox/undo", []];
+  request(action, letters, fields, () => decision.letters, (refused, waits, why) => {
     if (waits) return; // Somebody else has undone it.
     drop(refused);
     document.getElementById("latest")?.remove();

@@ -9,7 +9,7 @@ from tests.web.hosting import airflow_with_roles, chromium
 from tests.web.in_airflow.steps import arrive, log_in
 
 PATIENCE_MS = 120_000
-ACCESS = '[access]\n"*" = ["role:clerk"]\naccounts = ["viewer"]\n'
+ACCESS = '[access]\n"*" = ["role:clerk"]\naccounts = ["viewer", "bookkeeper"]\n'
 
 
 @pytest.fixture(scope="package")

@@ -101,7 +101,7 @@ def _study_stored(mailroom: Mailroom, student: "Student", document: Document) ->
         log.info("Nothing can be learned from document %s. %s", document.id, cause_of(error))
         return Study()
     sender = mailroom.enrolled.active.get(document.sender or "")
-    if sender and not found.recognised and _may_be_from(found, sender):
+    if sender and found.kind and not found.recognised and _may_be_from(found, sender):
         return replace(found, recognised=document.sender)
     return found
 

@@ -133,6 +133,7 @@ def addresses(mailroom: Mailroom) -> list[str]:
             "suggestions",
             "search",
             "gallery",
+            "learned",
             "gallery?name=99",
             "senders?name=se",
         ),

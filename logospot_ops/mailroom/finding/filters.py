@@ -19,15 +19,15 @@ from logospot_ops.mailroom.mailroom import Mailroom
 Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(9000, 1, 1))]
 
 _BY = func.coalesce(Document.decided_by, "rule")
-_BY_PEOPLE = _BY.in_([DecidedBy.PERSON, DecidedBy.HAND])
+BY_PEOPLE = DecidedBy.PERSON, DecidedBy.HAND
 WAYS: dict[str, ColumnElement[bool]] = {
     way: _BY.is_not_distinct_from(way) for way in ("logo", "text", "invoice", "message", "companion", "rule")
 } | {
-    "person": _BY_PEOPLE,
+    "person": _BY.in_(BY_PEOPLE),
     "corrected": Document.corrected.is_(True),
     "untouched": (Document.state == State.DONE)
     & (Document.outcome == Outcome.ROUTED)
-    & ~_BY_PEOPLE
+    & _BY.not_in(BY_PEOPLE)
     & ~Document.corrected,
 }
 """How mail was routed, as the Overview counts it."""

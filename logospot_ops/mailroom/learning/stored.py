@@ -35,6 +35,11 @@ def learned_logos(ledger: Ledger, names: list[str]) -> dict[str, bytes]:
     return images
 
 
+def learned_habits(ledger: Ledger) -> Habits:
+    with ledger.session() as session:
+        return HABITS.validate_python(session.scalar(select(HabitsRow.details)) or {})
+
+
 def load_learned(ledger: Ledger) -> Learned:
     senders = learned_senders(ledger)
     logos = learned_logos(ledger, [name for sender in senders.values() for name in sender.logos])

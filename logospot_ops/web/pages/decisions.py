@@ -16,7 +16,7 @@ from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, 
 from logospot_ops.mailroom.review import Conflict, mark_dealt_with, mark_done, send_to, take_back, try_again
 from logospot_ops.mailroom.unsealing import unseal
 from logospot_ops.web.desk import MOST_ROWS
-from logospot_ops.web.lessons import lesson_of
+from logospot_ops.web.lessons import what_always_teaches
 from logospot_ops.web.problems import Missing
 from logospot_ops.web.rendering import counted, letters_in
 from logospot_ops.web.visit import ThisVisit, Visit
@@ -65,7 +65,9 @@ def send(visit: ThisVisit, sending: Annotated[Sending, Form()]) -> Response:
         send_to(visit.unscoped, document.id, revision, department, person, sender, sending.always, name)
         if not (sending.always or name):
             return None
-        return lesson_of(document, name or (sender and visit.senders([sender])[sender].name), department)
+        return what_always_teaches(
+            document, name or (sender and visit.senders([sender])[sender].name), department
+        )
 
     def notice(what: str) -> str:
         is_junk = sending.department == DISCARDED

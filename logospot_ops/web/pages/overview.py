@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, func, select
 
 from logospot_ops.deciding.decision import DecidedBy
 from logospot_ops.mailroom.destinations import DISCARDED, REVIEW, TRAYS
-from logospot_ops.mailroom.finding.filters import WAYS
+from logospot_ops.mailroom.finding.filters import BY_PEOPLE, WAYS
 from logospot_ops.mailroom.intake.opening import open_inbox
 from logospot_ops.mailroom.ledger.counts import count_documents, count_to_deal_with, oldest_in_review
 from logospot_ops.mailroom.ledger.tables import Document, Made, Outcome, State, Trace, now
@@ -45,6 +45,9 @@ class Tally:
     days: dict[date, Counter[str]]
     routed_by: Counter[str] = field(default_factory=Counter)
     corrected: int = 0
+    untouched: int = 0
+    decided: int = 0
+    """Without duplicates and erased mail."""
 
 
 @router.get("/")
@@ -137,6 +140,10 @@ def _tally(visit: Visit, days: list[date]) -> Tally:
                     places[BY_HAND] += number
                 elif state != State.UNPACKED:
                     places[str(destination) if state == State.DONE else IN_PROGRESS] += number
+                if outcome not in (None, Outcome.DUPLICATE, Outcome.ERASED):
+                    tally.decided += number
+                if (state, outcome) == (State.DONE, Outcome.ROUTED) and decided_by not in BY_PEOPLE:
+                    tally.untouched += number - corrected
                 if state == State.DONE and outcome == Outcome.ROUTED and destination != DISCARDED:
                     tally.routed_by[
                         DecidedBy.PERSON if decided_by == DecidedBy.HAND else decided_by or "rule"

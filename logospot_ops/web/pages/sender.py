@@ -13,6 +13,7 @@ from logospot_ops.mailroom.ledger.tables import Document
 from logospot_ops.mailroom.review import Conflict
 from logospot_ops.senders.editing import extended, revised
 from logospot_ops.senders.sender import Sender
+from logospot_ops.web.lessons import lessons_of_senders
 from logospot_ops.web.preview import digest_of, preview_for
 from logospot_ops.web.problems import Missing
 from logospot_ops.web.senders import Entry, label_of
@@ -64,6 +65,7 @@ def sender(visit: ThisVisit, key: str) -> Response:
         form=Details.of(entry),
         hits=dict(visit.rows(select(logos.c.logo, func.count()).group_by(logos.c.logo))),
         recent=visit.values(recent),
+        lessons=lessons_of_senders(visit.unscoped, [entry]).get(key),
         merges=_merges(visit, key),
         rules=[(n, rule) for n, rule in enumerate(visit.mailroom.settings.rules, 1) if rule.sender == key],
     )

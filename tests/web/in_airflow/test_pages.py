@@ -23,7 +23,7 @@ from tests.web.in_airflow.steps import arrive, go_back, log_in, open_tab, visit
 
 pytestmark = pytest.mark.full
 
-NOT_FOR_A_DEPARTMENT = ("/review", "/suggestions", "/dismissed/{name}", "/erase")
+NOT_FOR_A_DEPARTMENT = ("/review", "/learned", "/suggestions", "/dismissed/{name}", "/erase")
 
 
 def drag_around_the_logo(page, pages):

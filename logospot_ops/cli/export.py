@@ -12,10 +12,11 @@ from logospot_ops.errors import LogospotError
 
 def export(
     mailroom: MailroomArgument,
+    find: Annotated[str, typer.Option(help="Words, a sender, a file's name or a VAT id.")] = "",
     text: Annotated[str, typer.Option(help="Words or a number in the letter.")] = "",
     name: Annotated[str, typer.Option(help="A part of its file name, or of its message's.")] = "",
     outcome: Annotated[
-        str, typer.Option(help="routed, review, quarantined, duplicate, erased or in_progress.")
+        str, typer.Option(help="routed, review, quarantined, duplicate, discarded, erased or in_progress.")
     ] = "",
     department: str = "",
     sender: str = "",

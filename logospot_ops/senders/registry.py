@@ -72,8 +72,12 @@ class Registry:
     def keys_like(self, typed: str) -> list[str]:
         """Of those whose name or key holds every typed word, whatever the case or accents."""
         words = re.findall(r"[^\W_]+", fold(typed))
-        names = ((key, fold(f"{key} {self.name_of(key)}")) for key in self.senders) if words else ()
+        names = self._folded_names.items() if words else ()
         return [key for key, name in names if all(word in name for word in words)]
+
+    @cached_property
+    def _folded_names(self) -> dict[str, str]:
+        return {key: fold(f"{key} {self.name_of(key)}") for key in self.senders}
 
     def key_of(self, name: str) -> str:
         """The key of the sender so called, or else the key for a new one. See `folder_name`."""

@@ -37,6 +37,8 @@ QUERIES = [
     {"outcome": "duplicate"},
     {"department": "legal"},
     {"text": "Dear"},
+    {"find": "pdf"},
+    {"find": "ash"},
 ]
 """Each is sent to every page. Add the parameters by which a new page finds mail."""
 

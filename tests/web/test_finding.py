@@ -1,8 +1,11 @@
 import csv
 
+from logospot_ops.demo.letters import joined, letter_from, scanned
 from logospot_ops.mailroom.finding.indexing import update_word_index
 from tests.faults import folder_fault
+from tests.mail import drop, invoice, summons
 from tests.pipeline import opened, placed, route
+from tests.stacks.paper import SEPARATOR
 from tests.web.hosting import named, words
 
 
@@ -41,3 +44,25 @@ def test_an_unfinished_erasure_shows_on_its_page_and_the_overview_until_a_run_en
     route(root)
     assert "Its history says why" not in words(clerk.get(address))
     assert "unfinished" not in words(clerk.get("/"))
+
+
+def test_one_box_finds_by_sender_stack_vat_id_and_words(clerk, root):
+    with (root / "gallery/ashgrove-pike/sender.toml").open("a") as file:
+        file.write('name = "Äshgrove Solicitors"\nvat_ids = ["DE136695976"]\n')
+    drop(root, "Tuesday.pdf", joined(invoice(7), SEPARATOR, summons(7)))
+    drop(root, "0001.pdf", scanned(letter_from("brightquay", subject="Demurrage at Kelsby")))
+    route(root)
+    update_word_index(opened(root))
+
+    def found(typed):
+        rows = csv.DictReader(
+            clerk.get("/export", params={"find": typed}).content.decode("utf-8-sig").splitlines()
+        )
+        return {row["name"] for row in rows}
+
+    theirs = {"summons.pdf", "ruled.pdf", "Tuesday (page 3).pdf"}
+    assert found("ashgrove solic") == found("DE 136 695 976") == found("de136695976") == theirs
+    assert found("tuesday.pdf") == {"Tuesday (page 1).pdf", "Tuesday (page 3).pdf"}
+    assert found("solicitors tuesday") == {"Tuesday (page 3).pdf"}
+    assert found("demurrage") == found("brightquay demurrage") == {"0001.pdf"}
+    assert found("solicitors demurrage") == found("% _ '") == set()

@@ -84,7 +84,8 @@ def test_no_route_gives_out_any_of_it(root, clerk):
                 response = clerk.request(method, path, params=LOGO_BOX, data=fields)
                 refusal = 409 if (method, path[-4:]) == ("POST", "cuts") and not document.personal else 403
                 assert response.status_code == refusal, (method, path, document.name)
-    assert "0 documents" in words(clerk.get("/documents", params={"text": SECRET}))
+    for box in "text", "find":
+        assert "0 documents" in words(clerk.get("/documents", params={box: SECRET}))
     assert clerk.get(f"/documents/{named(root, 'fee.pdf').id}/download").is_success
 
 

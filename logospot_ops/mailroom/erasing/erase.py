@@ -104,7 +104,7 @@ def _mark(session: Session, document_id: str, actor: Actor) -> str:
             if document.state != State.UNPACKED:
                 document.destination = document.destination if document.state == State.DONE else None
                 document.state, document.outcome = State.DONE, Outcome.ERASED
-                document.finished_at = document.finished_at or now()
+                document.finished_at, document.to_do = document.finished_at or now(), False
     return erasure
 
 

@@ -12,6 +12,7 @@ from logospot_ops.deciding.decision import DecidedBy
 from logospot_ops.languages.folding import fold
 from logospot_ops.mailroom.destinations import DISCARDED
 from logospot_ops.mailroom.directory import directory
+from logospot_ops.mailroom.finding.one_box import found_by
 from logospot_ops.mailroom.finding.word_index import holds_words
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Event, Outcome, State
 from logospot_ops.mailroom.mailroom import Mailroom
@@ -34,6 +35,8 @@ WAYS: dict[str, ColumnElement[bool]] = {
 
 
 class Filters(BaseModel):
+    find: str | None = None
+    """Looked for in the letter's words, its file's name and its sender. See one_box.py."""
     text: str | None = None
     name: str | None = None
     outcome: Outcome | Literal["in_progress", "discarded"] | None = None
@@ -63,7 +66,8 @@ class Filters(BaseModel):
     def conditions(self, mailroom: Mailroom, zone: tzinfo) -> list[ColumnElement[bool]]:
         """Days begin at midnight in `zone`."""
         words = [holds_words(self.text, mailroom.ledger)] if self.text else []
-        return [*self.range(mailroom, zone), *words]
+        anywhere = [found_by(self.find, mailroom)] if self.find else []
+        return [*self.range(mailroom, zone), *words, *anywhere]
 
     def range(self, mailroom: Mailroom, zone: tzinfo) -> Iterator[ColumnElement[bool]]:
         """All conditions but the words."""

@@ -29,7 +29,7 @@ IS_LIVE = DeliveryRow.delivered_at.is_not(None) & DeliveryRow.recalled_at.is_(No
 WAITS_FOR_REVIEW = (Document.state == State.DONE) & (Document.outcome == Outcome.REVIEW)
 NEEDS_A_PERSON = WAITS_FOR_REVIEW & Document.decided_by.is_distinct_from(DecidedBy.COMPANION)
 """A companion waits beside its document, and leaves review with it."""
-IS_TO_DO = (Document.state == State.DONE) & (Document.outcome == Outcome.ROUTED) & Document.to_do
+IS_TO_DO = (Document.state == State.DONE) & Document.to_do
 TAKEN_BY_HAND = (
     (Document.state == State.DONE)
     & (Document.outcome == Outcome.ROUTED)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from sqlalchemy import exists, select
+from sqlalchemy import exists, select, true
 from sqlalchemy.orm import Session, aliased
 
 from logospot_ops.mailroom.ledger.tables import Document, Outcome, State
@@ -20,6 +20,13 @@ IS_OPEN = (
     & ~exists().where(_leader.id == Document.follows, _leader.is_sealed)
 )
 """For documents with pages or values of their own. Containers and copies need `seals_on`."""
+_SEALED = select(_leader.id).where(_leader.personal == true(), _leader.is_sealed)  # The first is indexed.
+NOT_OPEN = (
+    _SEALED,
+    select(Document.id).where(Document.state.in_(UNREAD)),
+    select(Document.id).where(Document.companion > "", Document.follows.in_(_SEALED)),
+)
+"""Between them the ids of all others, found by indexes. That is quicker than asking of each of many rows."""
 
 
 def seals_on(session: Session, ids: Collection[str]) -> dict[str, Document]:

@@ -78,7 +78,9 @@ class Document(Base):
             "corrected",
             "id",
         ),
-        Index("ix_documents_delivered", "state", "outcome", "finished_at", "to_do", "destination", "id"),
+        # With the outcome, SQLite would prefer it to ix_documents_counts, whose ids are in order.
+        Index("ix_documents_delivered", "state", "finished_at", "to_do", "destination", "id"),
+        Index("ix_documents_names", "folded_names", "state", "destination", "id"),
         Index("ix_documents_journaled", "journaled", "received_at"),
     )
 
@@ -125,7 +127,7 @@ class Document(Base):
     evidence: Mapped[dict[str, Any] | None]
     kind: Mapped[str | None]
     """See languages.kinds.Kind. None until a run has decided it."""
-    personal: Mapped[bool] = mapped_column(default=False)
+    personal: Mapped[bool] = mapped_column(default=False, index=True)
     opened: Mapped[bool] = mapped_column(default=False)
     """Whether a person chose to open it, if it is personal."""
     held: Mapped[bool] = mapped_column(default=False)

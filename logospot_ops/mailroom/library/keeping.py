@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from sqlalchemy import Select, Update, delete, exists, func, insert, literal, or_, select, text, update
+from sqlalchemy import Select, Update, delete, func, insert, literal, or_, select, text, union, update
 from sqlalchemy.orm import Session
 
 from logospot_ops.errors import UnreadableDocument
 from logospot_ops.mailroom.batches import MOST_STRIKES
-from logospot_ops.mailroom.ledger.seals import IS_OPEN
+from logospot_ops.mailroom.ledger.seals import NOT_OPEN
 from logospot_ops.mailroom.ledger.tables import LIBRARY_FORMAT, Document, LibraryRow, PageRow, State
 from logospot_ops.mailroom.library.crops import forget_crops
 from logospot_ops.mailroom.mailroom import Mailroom
@@ -77,8 +77,8 @@ def forget(mailroom: Mailroom, session: Session, document_id: str) -> None:
 def _unlisted() -> Select:
     """A stack's pages are listed under its pieces, and a personal letter's once it is opened."""
     pages = select(PageRow.document_id, PageRow.number).outerjoin(LibraryRow)
-    is_due = exists().where(Document.id == PageRow.document_id, Document.state != State.UNPACKED, IS_OPEN)
-    return pages.where(LibraryRow.number.is_(None), is_due)
+    cut = select(Document.id).filter_by(state=State.UNPACKED)
+    return pages.where(LibraryRow.number.is_(None), PageRow.document_id.not_in(union(cut, *NOT_OPEN)))
 
 
 def _work(mailroom: Mailroom) -> list[list[Key]]:

@@ -43,7 +43,8 @@ def documents(visit: ThisVisit, filters: Annotated[Listing, Query()]) -> Respons
         subjects=visit.subjects(shown),
         paging=paging,
         filters=filters.model_dump(exclude_none=True, mode="json"),
-        unread=filters.text and visit.count(*filters.range(visit.unscoped, visit.zone), NOT_READ_WHOLE),
+        unread=(filters.find or filters.text)
+        and visit.count(*filters.range(visit.unscoped, visit.zone), NOT_READ_WHOLE),
         read_all=visit.mailroom.settings.read_all,
         trays=TRAYS,
         moment=filters.moment.key,

@@ -9,5 +9,5 @@ down_revision = "0014"
 
 def upgrade() -> None:
     op.add_column("documents", Column("to_do", Boolean, nullable=False, server_default=false()))
-    columns = ["state", "outcome", "finished_at", "to_do", "destination", "id"]
+    columns = ["state", "finished_at", "to_do", "destination", "id"]
     op.create_index("ix_documents_delivered", "documents", columns)

@@ -16,6 +16,7 @@ from logospot_ops.airflow.operators import (
     RouteOperator,
     SpotLogosOperator,
 )
+from logospot_ops.airflow.overdue import OverdueOperator
 from logospot_ops.airflow.routing import MailRouting
 from logospot_ops.mailroom.delivery.record import Delivery
 
@@ -31,6 +32,7 @@ __all__ = [
     "MailRouting",
     "NeedsOcrOperator",
     "OcrOperator",
+    "OverdueOperator",
     "RasterizeOperator",
     "ReportOperator",
     "RouteOperator",

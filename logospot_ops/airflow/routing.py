@@ -4,6 +4,7 @@ import logging
 import os
 import tomllib
 from collections.abc import Iterable
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ from logospot_ops.airflow.operators import (
     RouteOperator,
     SpotLogosOperator,
 )
+from logospot_ops.airflow.overdue import Notifier, OverdueOperator
 from logospot_ops.mailroom.destinations import DISCARDED, TRAYS, check_departments, slug
 from logospot_ops.toml_files import tidy
 
@@ -74,7 +76,8 @@ class MailRouting(TaskGroup):
             task_id="route", all_departments=departments is None and not names, **shared
         )
         self._index = IndexLogosOperator(task_id="index_logos", jobs=jobs, **shared)
-        self._index >> ReportOperator(task_id="report", **shared)
+        self._report = ReportOperator(task_id="report", **shared)
+        self._index >> self._report
 
         # Departments have `route` as their only parent: a second one would run or skip them wrongly.
         rasterize >> spot >> cut >> needs_ocr >> ocr >> self._route
@@ -108,6 +111,23 @@ class MailRouting(TaskGroup):
         self.intake.trigger_rule = TriggerRule.ALL_DONE
         fetch >> self.intake
         return fetch
+
+    def on_overdue(self, notifier: Notifier, **kwargs: Any) -> OverdueOperator:
+        """Call a notifier while mail has waited too long for review. See OverdueOperator for the times."""
+        kwargs = {"task_id": "overdue"} | self._shared | kwargs
+        check = OverdueOperator(notifier=notifier, **kwargs)
+        self._index >> check >> self._report
+        return check
+
+    def on_failure(self, notifier: Notifier, stuck_after: timedelta = timedelta(hours=6)) -> None:
+        """Call a notifier for each run that fails. A run that lasts longer than `stuck_after` is failed.
+
+        That is safe at any step, and lets the next run take up the mail. A shorter `dagrun_timeout` stays.
+        """
+        dag, earlier = self.dag, self.dag.on_failure_callback or []
+        dag.on_failure_callback = [*(earlier if isinstance(earlier, list) else [earlier]), notifier]
+        dag.has_on_failure_callback = True  # The scheduler sees only this, which the DAG set as it was made.
+        dag.dagrun_timeout = min(dag.dagrun_timeout or stuck_after, stuck_after)
 
     def _add_delivery(self, name: str) -> None:
         outlets = [department_asset(name, self.dag.dag_id)]

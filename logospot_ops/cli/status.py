@@ -19,12 +19,17 @@ def print_status(mailroom: "Mailroom", as_json: bool = False) -> None:
     from logospot_ops.mailroom.delivery.folders import lost_folders
     from logospot_ops.mailroom.intake.opening import open_inbox
     from logospot_ops.mailroom.journal import ledger_is_behind
-    from logospot_ops.mailroom.ledger.counts import count_documents
+    from logospot_ops.mailroom.ledger.counts import count_documents, oldest_in_review
+    from logospot_ops.mailroom.ledger.tables import now
 
     inbox = open_inbox(mailroom)
     counts, waiting = count_documents(mailroom.ledger), inbox.count()
     if as_json:
-        print_json(asdict(counts) | {"reconciled": counts.reconciled, "inbox": waiting})
+        oldest = oldest_in_review(mailroom.ledger)
+        age = oldest and int((now() - oldest).total_seconds())
+        print_json(
+            asdict(counts) | {"reconciled": counts.reconciled, "inbox": waiting, "oldest_review_seconds": age}
+        )
     else:
         routes = dict.fromkeys(mailroom.settings.departments, 0) | counts.departments
         by_hand = [("taken from review by hand", counts.handled_by_hand)] if counts.handled_by_hand else []

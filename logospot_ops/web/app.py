@@ -37,6 +37,7 @@ def create_app(
     open_mailroom: Callable[[], Mailroom],
     last_run: Callable[[str], overview.LastRun | None] = lambda dag_id: None,
     has_run: Callable[[str, str], bool] = lambda dag_id, run_id: False,
+    is_paused: Callable[[str], bool] = lambda dag_id: False,
 ) -> FastAPI:
     """`identify` is a FastAPI dependency, which raises HTTPException for one who is not logged in."""
 
@@ -46,7 +47,8 @@ def create_app(
 
     # FastAPI's own documentation routes would pass by the guard.
     app = FastAPI(dependencies=[Depends(guard)], openapi_url=None)
-    app.state.open_mailroom, app.state.last_run, app.state.has_run = open_mailroom, last_run, has_run
+    app.state.open_mailroom = open_mailroom
+    app.state.last_run, app.state.has_run, app.state.is_paused = last_run, has_run, is_paused
     for page in (
         overview,
         documents,

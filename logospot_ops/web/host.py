@@ -1,8 +1,9 @@
-"""What the pages need of Airflow: who is asking, which mailroom to show, and what runs it had."""
+"""What the pages need of Airflow: who is asking, which mailroom to show, and how its DAG is doing."""
 
 from typing import Any
 
 from airflow.api_fastapi.core_api.security import GetUserDep, requires_access_dag
+from airflow.models.dag import DagModel
 from airflow.models.dagrun import DagRun
 from airflow.sdk import conf
 from airflow.utils.session import create_session
@@ -49,6 +50,11 @@ def last_run(dag_id: str) -> LastRun | None:
 def has_run(dag_id: str, run_id: str) -> bool:
     with create_session(scoped=False) as session:
         return session.scalar(select(DagRun.id).filter_by(dag_id=dag_id, run_id=run_id)) is not None
+
+
+def is_paused(dag_id: str) -> bool:
+    with create_session(scoped=False) as session:
+        return bool(session.scalar(select(DagModel.is_paused).filter_by(dag_id=dag_id)))
 
 
 def shown_mailroom() -> Mailroom:

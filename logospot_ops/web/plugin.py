@@ -21,9 +21,9 @@ _ENVELOPE = (
 @cache
 def pages() -> "FastAPI":
     from logospot_ops.web.app import create_app
-    from logospot_ops.web.host import airflow_visitor, has_run, last_run, shown_mailroom
+    from logospot_ops.web.host import airflow_visitor, has_run, is_paused, last_run, shown_mailroom
 
-    return create_app(airflow_visitor, shown_mailroom, last_run, has_run)
+    return create_app(airflow_visitor, shown_mailroom, last_run, has_run, is_paused)
 
 
 class LazyApp:

@@ -4,17 +4,20 @@ import email.policy
 import json
 import socket
 import threading
+from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from aiosmtpd.controller import Controller
+from sqlalchemy import update
 
 from logospot_ops.demo.letters import scanned
+from logospot_ops.mailroom.ledger.tables import Document, now
 from logospot_ops.mailroom.mailroom import Mailroom
 from tests.mail import drop, invoice, note, summons
-from tests.pipeline import counts, documents, make_mailroom, new_run, placed, take_in
+from tests.pipeline import counts, documents, make_mailroom, new_run, placed, route, take_in
 from tests.scheduler import Run, free_port, running_airflow, wait_for
 
 pytestmark = pytest.mark.full
@@ -90,7 +93,7 @@ def api(room, tmp_path_factory, erp, smtp, statsd):
     }
     home = tmp_path_factory.mktemp("airflow")
     with running_airflow(Mailroom(room), home, PROJECT / "dags", **settings) as (_, api):
-        for dag_id in (FOLLOW_UP, "example_by_hand", "example_legal_team"):
+        for dag_id in (FOLLOW_UP, "example_by_hand", "example_legal_team", "example_alerts"):
             api.pause(dag_id, False)
         yield api
 
@@ -175,3 +178,23 @@ def test_broken_settings_fail_intake_with_the_cause(api, room):
     assert run.state == "failed" and "mail.intake" in run.tasks("failed")
     assert "is not valid TOML" in json.dumps(api.get(f"{run.path}/taskInstances/mail.intake/logs/1"))
     assert api.get("importErrors")["import_errors"] == []
+
+
+def test_overdue_mail_is_reported_once_and_a_failed_run_too(api, room, smtp):
+    drop(room, "forgotten.pdf", note(77))
+    route(room)
+    with Mailroom(room).ledger.session() as session:
+        session.execute(
+            update(Document).filter_by(name="forgotten.pdf").values(received_at=now() - timedelta(3))
+        )
+    smtp.received.clear()
+    assert api.run("example_alerts").state == "success"
+    (room / "gallery/brightquay/broken.png").write_text("No picture.")
+    try:
+        failed = api.run("example_alerts")
+        wait_for(lambda: len(smtp.received) > 1, seconds=120)
+    finally:
+        (room / "gallery/brightquay/broken.png").unlink()
+    overdue, failure = ((each["Subject"], each.get_body().get_content()) for each in smtp.received)
+    assert overdue == ("1 overdue in review", "The oldest letter has waited 72 hours.")
+    assert failure == ("Mail is not being routed", f"The run {failed.id} ended with task_failure.")

@@ -86,6 +86,7 @@ def overview(visit: ThisVisit, days: Days = None) -> Response:
         erased=ERASED,
         unfinished=_unfinished_erasures(mailroom),
         last_run=visit.request.app.state.last_run(visit.visitor.dag_id),
+        is_paused=visit.request.app.state.is_paused(visit.visitor.dag_id),
         in_inbox=_in_inbox(mailroom),
         to_deal_with=count_to_deal_with(mailroom.ledger),
         chart=stacked_bars(tally.days, series),

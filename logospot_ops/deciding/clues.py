@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from logospot_ops.deciding.decision import DecidedBy, Evidence, StoredClue
+from logospot_ops.deciding.decision import DecidedBy, Decision, Evidence, StoredClue
 
 MENTION = "mention"
 """The kind of a name that stands where no writer puts its own. It confirms only a VAT id or an IBAN."""
@@ -43,3 +43,8 @@ class Clue:
             page=self.evidence.get("page"),
             account=self.account,
         )
+
+
+def is_held(decision: Decision) -> bool:
+    """Whether a doubt sent it to review."""
+    return any(clue["strength"] == Strength.DOUBT for clue in decision.evidence.get("clues", ()))

@@ -90,11 +90,6 @@ def conclude(case: Case, knowledge: Knowledge) -> Decision:
     )
 
 
-def is_held(decision: Decision) -> bool:
-    """Whether a doubt sent it to review."""
-    return any(clue["strength"] == Strength.DOUBT for clue in decision.evidence.get("clues", ()))
-
-
 def _hangs_on_the_kind(conclusion: Conclusion, knowledge: Knowledge) -> bool:
     places = {place_for(kind, conclusion.known, knowledge.registry).department for kind in Kind}
     return len(places) > 1 or any(rule.kind for rule in knowledge.settings.rules)

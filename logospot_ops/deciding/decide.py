@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from logospot_ops.analysis.page import analyse
 from logospot_ops.analysis.survey import SpottedPage
-from logospot_ops.deciding.clues import Clue, Strength
-from logospot_ops.deciding.concluding import Case, conclude, is_held
+from logospot_ops.deciding.clues import Clue, Strength, is_held
+from logospot_ops.deciding.concluding import Case, conclude
 from logospot_ops.deciding.decision import DecidedBy, Decision
 from logospot_ops.deciding.inquiry import Inquiry, edges_of
 from logospot_ops.deciding.knowledge import Knowledge

@@ -9,8 +9,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from logospot_ops.analysis.survey import SpottedPage, survey
-from logospot_ops.deciding.clues import Clue, Strength
-from logospot_ops.deciding.concluding import is_held
+from logospot_ops.deciding.clues import Clue, Strength, is_held
 from logospot_ops.deciding.decide import decide, decide_unread
 from logospot_ops.deciding.decision import Decision
 from logospot_ops.deciding.knowledge import Knowledge

@@ -7,8 +7,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import delete, false, or_, select
 from sqlalchemy.orm import Session
 
-from logospot_ops.deciding.clues import Clue, Strength
-from logospot_ops.deciding.concluding import is_held
+from logospot_ops.deciding.clues import Clue, Strength, is_held
 from logospot_ops.deciding.copies import Bill, likeness, number_key, total_key
 from logospot_ops.deciding.decision import Decision, Evidence
 from logospot_ops.documents.invoices.invoice import Invoice

@@ -6,7 +6,9 @@ from datetime import date, datetime
 import pytest
 from airflow.sdk import DAG
 
-from logospot_ops.airflow import MailActionOperator, MailRouting
+from logospot_ops.airflow import MailActionOperator, MailRouting, RouteOperator
+from tests.mail import drop, note
+from tests.pipeline import decide_all, listed, make_mailroom, new_run, opened
 
 TRAYS = {"mail.to_review", "mail.to_quarantine", "mail.to_duplicates", "mail.to_discarded"}
 
@@ -63,3 +65,14 @@ def test_parsing_a_dag_loads_no_heavy_library(room):
     assert not {"cv2", "sklearn", "faiss", "PIL", "logospot_ops.mailroom.mailroom"} & set(
         loaded.stdout.split()
     )
+
+
+def test_a_dag_without_a_task_for_it_still_discards(tmp_path):
+    root = make_mailroom(tmp_path / "junk", '[[rules]]\ndepartment = "discarded"\n')
+    drop(root, "junk.pdf", note())
+    decide_all(root)
+    with DAG("by_hand"):
+        route = RouteOperator(task_id="route")
+    route.do_branch = lambda context, tasks: None  # It needs a running task.
+    route.work(opened(root), new_run(), {})
+    assert listed(root / "departments/discarded") == {"junk.pdf", "junk.pdf.json"}

@@ -43,10 +43,23 @@ def test_every_page_works_from_an_empty_gallery_on():
         for found in clerk.app.routes:
             if "GET" in found.methods and "static" not in found.path:
                 status = clerk.get(found.path.format(**values), params=LOGO_BOX).status_code
-                assert status == (403 if found.path.endswith("/erase") else 200), found.path
+                refusals = {"erase": 403, "dismissed": 404}
+                assert status == next((refusals[p] for p in found.path.split("/") if p in refusals), 200), (
+                    found.path
+                )
+        later = {"after": "2020-01-01T00:00:00Z", "after_id": "0"}
+        assert "Order.pdf" not in clerk.get("/inbox", params=later).text
+        assert "0 documents to review" in words(clerk.get("/review", params=later))
+        for address in "/inbox", "/documents?find=wren+order&way=logo&since=2020-01-01&dates=delivered":
+            assert "Order.pdf" in words(clerk.get(address))
         assert "By logo 100%" in words(clerk.get("/"))
         assert f"{logo} · 1 hit" in words(clerk.get("/senders/wrenwick"))
         assert "Order.pdf" in words(clerk.get("/documents?name=order&sender=wren&since=2020-01-01"))
         assert "Order.pdf" in words(clerk.post("/search", files=logo_file(UNKNOWN_SENDER)))
         assert clerk.get(f"/documents/{document_id}/download").content == letter
+        (root / "gallery/tarn/sender.toml").write_text('department = "accounts"')
+        assert "Order.pdf" in words(clerk.post("/senders/wrenwick/merge", data={"into": "tarn"}))
+        clerk.post("/senders/tarn/unmerge", data={"merged": "wrenwick"}).raise_for_status()
+        assert f"{logo} · 1 hit" in words(clerk.get("/senders/wrenwick"))
+        clerk.post("/senders/tarn/remove")
         assert "No senders yet" in words(clerk.post("/senders/wrenwick/remove"))

@@ -11,7 +11,6 @@ from logospot_ops.analysis.values.anchors import Anchor, readings
 from logospot_ops.analysis.values.totals import amount_in
 from logospot_ops.documents.invoices.invoice import Spot
 from logospot_ops.documents.page import Box
-from logospot_ops.mailroom.decisions import page_rows, stored_text
 from logospot_ops.mailroom.invoices import invoice_in, store_invoice
 from logospot_ops.mailroom.ledger.changes import Actor, advance
 from logospot_ops.mailroom.ledger.tables import Document, InvoiceRow, State, now
@@ -122,6 +121,8 @@ def _printings(
     mailroom: Mailroom, document: Document, name: str, only: int | None = None
 ) -> Iterator[Printing]:
     """On the page `only`, or else on the pages that have been read."""
+    from logospot_ops.mailroom.decisions import page_rows, stored_text  # Loads OpenCV.
+
     with stored_text(mailroom, document, may_ocr=True) as reader:
         for row in (row for row in page_rows(mailroom, document.id) if only in (None, row.number)):
             text = reader.whole(row.number) if only else reader.read_so_far(row.number)

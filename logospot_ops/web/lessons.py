@@ -12,7 +12,7 @@ from logospot_ops.languages.kinds import Kind
 from logospot_ops.learning.agreement import FILES
 from logospot_ops.learning.letters import How
 from logospot_ops.mailroom.learning.stored import learned_habits
-from logospot_ops.mailroom.ledger.tables import Document, FilingRow, LetterRow
+from logospot_ops.mailroom.ledger.tables import Document, FilingRow, LetterRow, Outcome
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.senders.habits import Tally
 from logospot_ops.senders.learned import Learned
@@ -72,6 +72,8 @@ def what_always_teaches(document: Document, sender: str | None, department: str)
     """`document` is as it was before the decision, and `sender` the name of its sender if that is known."""
     if document.personal:
         return "Nothing is learned from personal mail."
+    if document.outcome == Outcome.QUARANTINED:
+        return "Nothing is learned from a file that cannot be read."
     if rule := (document.evidence or {}).get("rule"):
         return (
             f"Rule {rule} of mailroom.toml still decides such letters: a rule comes before what is learned."

@@ -5,6 +5,7 @@ import pytest
 from logospot_ops.demo import wording as says
 from logospot_ops.demo.letters import letter_from
 from tests.learning.office import Office, on_own_paper, typed
+from tests.mail import DAMAGED
 from tests.pipeline import enroll, opened, route
 from tests.web.hosting import accepting, clerk_of, logo_file, seen, words
 
@@ -91,3 +92,9 @@ def test_a_logo_leaves_a_learned_sender_its_name_and_department(office):
     route(office.root)
     registry = opened(office.root).registry
     assert (registry.name_of(FERROW), registry.department_of(FERROW)) == ("Ferrow Tools Ltd", "legal")
+
+
+def test_always_promises_nothing_for_an_unreadable_file(office):
+    office.receive(torn=DAMAGED)
+    choice = {"seen": seen(office.document("torn")), "department": "legal", "always": "on"}
+    assert "Nothing is learned" in words(clerk_of(office.root).post("/review/send", data=choice))

@@ -112,7 +112,13 @@ class PageAnalysis(Wording):
 
     @cached_property
     def is_addressed_to_a_person(self) -> bool:
-        return any(self.has(line, "persons") for line in self.address)
+        """By a word such as Mr, or by what looks like a name over the firm's."""
+        above = (self.over(line) for line in self.address if has_legal_form(line.folded))
+        names = (
+            line for line in above if line and re.fullmatch(r"(?:[A-Z]\w*\.? ){1,2}[A-Z][\w'-]+", line.text)
+        )
+        is_named = any(not self.has(line, "confidential", "titles") for line in names)
+        return is_named or any(self.has(line, "persons") for line in self.address)
 
     @cached_property
     def closes(self) -> bool:

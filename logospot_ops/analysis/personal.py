@@ -5,7 +5,7 @@ import re
 from logospot_ops.analysis.page import PageAnalysis
 from logospot_ops.analysis.roles import ADDRESSES, Role
 from logospot_ops.documents.text.page_text import Line
-from logospot_ops.languages.folding import fold
+from logospot_ops.languages.folding import closed_up, fold
 from logospot_ops.languages.vocabulary import Vocabulary, every_language
 
 NEAR = 5
@@ -30,7 +30,7 @@ def personal_mark(page: PageAnalysis) -> Line | None:
 
 def is_personal_subject(subject: str) -> bool:
     """Whether an e-mail's subject has a mark, as in "Private: your loan"."""
-    return "personal" in _marks(fold(subject), every_language())
+    return _restricts(fold(subject)) or "personal" in _marks(fold(subject), every_language())
 
 
 def _is_in_line_with(line: Line, other: Line) -> bool:
@@ -38,17 +38,18 @@ def _is_in_line_with(line: Line, other: Line) -> bool:
 
 
 def _restricts(text: str) -> bool:
-    """Whether a line of the address holds an unmistakable mark, or says that only the addressee is meant."""
+    """Whether a short text holds an unmistakable mark, or says that only the addressee is meant."""
     anyones = every_language()
     text = anyones.respelled(text, "personal")
     marks = anyones.pattern("personal", text).finditer(text)
     is_for_one = anyones.has("addressee", text) and anyones.has("only", text)
-    return is_for_one or any(len(mark[0]) >= UNMISTAKABLE for mark in marks)
+    is_both = anyones.has("personal", text) and anyones.has("confidential", text)
+    return is_for_one or is_both or any(len(mark[0]) >= UNMISTAKABLE for mark in marks)
 
 
 def _marks(text: str, words: Vocabulary) -> set[str]:
     """The lists of which a word stands alone in the text, or is set off from the rest."""
-    parts, anyones = _SET_OFF.split(text), every_language()
+    parts, anyones = _SET_OFF.split(closed_up(text)), every_language()
     found = set()
     for part in (anyones.respelled(part, "personal", "confidential") for part in parts if len(part) < 80):
         known = anyones if len(part.strip()) >= UNMISTAKABLE else words

@@ -9,6 +9,7 @@ from logospot_ops.analysis.page import PageAnalysis
 from logospot_ops.analysis.roles import Role
 from logospot_ops.analysis.wording import AMOUNT
 from logospot_ops.documents.text.page_text import TOP, Line
+from logospot_ops.languages.folding import closed_up
 from logospot_ops.languages.kinds import FORMS, Kind
 from logospot_ops.languages.names import has_legal_form
 from logospot_ops.languages.vocabulary import Vocabulary
@@ -46,7 +47,7 @@ class Title(NamedTuple):
 
 def title_in(folded: str, words: Vocabulary) -> Title | None:
     """Find the kinds that a text names. Of overlapping names, the longer counts."""
-    folded = re.sub(r"\b(?:\w ){4,}\w\b", lambda spaced: spaced[0].replace(" ", ""), folded)
+    folded = closed_up(folded)
     spans = [
         (*found.span(), kind)
         for kind in Kind

@@ -10,6 +10,7 @@ REASONS = {
     "terms": "It holds standard terms, and goes with {} of the same message.",
     "unnamed": "It names nobody, and goes with {} of the same message.",
 }
+WITH_PERSONAL_MAIL = "It came in one message with a letter that is marked as personal."
 
 
 class Fellow(NamedTuple):

@@ -1,5 +1,6 @@
 """Tell whether two invoices are the same one."""
 
+import re
 from decimal import Decimal, InvalidOperation
 from typing import NamedTuple
 
@@ -30,7 +31,8 @@ def number_key(invoice: Invoice) -> str | None:
 def total_key(invoice: Invoice) -> str | None:
     """The total as it is compared. A credit note's may be printed with or without a minus."""
     try:
-        return f"{abs(Decimal(invoice.total or '')):.2f}"
+        total = Decimal(invoice.total or "")
+        return f"{abs(total) if invoice.is_credit_note else total:.2f}"
     except InvalidOperation:
         return None
 
@@ -42,21 +44,29 @@ def likeness(new: Bill, first: Bill) -> Likeness | None:
     number, total, date = (
         _agree(*pair) for pair in (numbers, map(total_key, (one, two)), (one.date, two.date))
     )
+    is_scanned = "scan" in (one.source, two.source)
     if one.title != two.title or is_same_firm is False:
         return None
     if not is_same_firm:
         return Likeness(False, "It has the number and total of") if number and total else None
     if number and total and date is not False and _agree(one.currency, two.currency) is not False:
-        is_alone = one.invoices_in_file == 1
-        return Likeness(is_alone, "It has the same sender, number and total as")
+        is_sure = one.invoices_in_file == 1 and (is_scanned or _runs(one) == _runs(two))
+        return Likeness(is_sure, "It has the same sender, number and total as")
     if number:
         difference = "another date" if total else "another total" if total is False else "a total is missing"
         return Likeness(False, f"It has the same sender and number ({difference}) as")
-    is_misread = "scan" in (one.source, two.source) and date and Levenshtein.distance(*map(str, numbers)) == 1
+    digits = sorted((re.sub(r"\D", "", each.number or "").lstrip("0") for each in (one, two)), key=len)
+    is_misread = is_scanned and Levenshtein.distance(*map(str, numbers)) == 1
+    is_near = date and (is_misread or digits[1].endswith(digits[0]))
     is_alike = (total and date is not False) or (total is None and date)
-    if is_alike and (number is None or is_misread):
+    if is_alike and (number is None or is_near):
         return Likeness(False, "Its number does not tell it from")
     return None
+
+
+def _runs(invoice: Invoice) -> list[str]:
+    """Its number's runs of letters and of digits, which tell 26/1-11 from 26/11-1."""
+    return re.findall(r"\d+|[^\W\d_]+", (invoice.number or "").casefold())
 
 
 def _agree(one: str | None, other: str | None) -> bool | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from logospot_ops.analysis.survey import survey
-from logospot_ops.deciding.companions import REASONS, Fellow, leader_among
+from logospot_ops.deciding.companions import REASONS, WITH_PERSONAL_MAIL, Fellow, leader_among
 from logospot_ops.deciding.decide import decide, decide_unread
 from logospot_ops.deciding.decision import Companion, DecidedBy, Decision, Evidence, in_units
 from logospot_ops.deciding.inquiry import edges_of
@@ -87,7 +87,8 @@ class Explainer:
             return Explanation(name, "error", f"The file cannot be opened: {error.strerror}.")
         try:
             if parts := list(unpack(path, self.settings.limits)):
-                return _summary(name, tuple(_with_companions(parts, list(map(self._explain_part, parts)))))
+                alone = self._with_personal_mail(parts, list(map(self._explain_part, parts)))
+                return _summary(name, tuple(_with_companions(parts, alone)))
             form = form_of(path, self.settings.limits, message, twins_invoice)
             found = self._decide(name, path, form, message := form.message or message)
         except UnsupportedDocument as refusal:
@@ -102,6 +103,19 @@ class Explainer:
         return (
             MessageRecogniser(message, self.knowledge, lambda: self.spotter, for_piece) if message else None
         )
+
+    def _with_personal_mail(self, parts: Sequence[Part], alone: Sequence[Explanation]) -> list[Explanation]:
+        """Hold what came in one message with a personal letter."""
+        personal = [
+            each.message
+            for part, each in zip(parts, alone, strict=True)
+            if each.personal and (message := self._recogniser(part.message)) and not message.is_passed_on
+        ]
+        held: dict[str, Any] = {"outcome": "review", "reason": WITH_PERSONAL_MAIL, "department": None}
+        return [
+            replace(e, **held) if e.message in personal and e.department and not e.personal else e
+            for e in alone
+        ]
 
     def _explain_part(self, part: Part) -> Explanation:
         with temporary_file() as path:

@@ -17,5 +17,10 @@ def fold(text: str) -> str:
     return plain.translate(_WITHOUT_STROKES)
 
 
+def closed_up(text: str) -> str:
+    """Close the gaps in a word that is set in spaced letters, as titles and marks may be."""
+    return re.sub(r"\b(?:\w ){4,}\w\b", lambda spaced: spaced[0].replace(" ", ""), text)
+
+
 def _without_marks(found: re.Match[str]) -> str:
     return "".join(c for c in found[0] if unicodedata.category(c) not in ("Mn", "Cf")).replace("\u2019", "'")

@@ -6,14 +6,20 @@ from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
+from sqlalchemy.orm import Session
+
 from logospot_ops.analysis.page import analyse
 from logospot_ops.analysis.values.anchors import Anchor, readings
 from logospot_ops.analysis.values.totals import amount_in
+from logospot_ops.deciding.concluding import is_held
+from logospot_ops.deciding.decision import Decision
 from logospot_ops.documents.invoices.invoice import Spot
 from logospot_ops.documents.page import Box
-from logospot_ops.mailroom.invoices import invoice_in, store_invoice
-from logospot_ops.mailroom.ledger.changes import Actor, advance
-from logospot_ops.mailroom.ledger.tables import Document, InvoiceRow, State, now
+from logospot_ops.languages.kinds import Kind
+from logospot_ops.mailroom.destinations import REVIEW
+from logospot_ops.mailroom.invoices import COPIES_LOCK, as_second_copy, invoice_in, store_invoice
+from logospot_ops.mailroom.ledger.changes import Actor, advance, conclude
+from logospot_ops.mailroom.ledger.tables import Document, InvoiceRow, Outcome, State, now
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.review import Conflict, as_seen, overtaken
 
@@ -63,7 +69,7 @@ def correct_values(
     boxes = {name: spot for name, spot in invoice.boxes.items() if name not in changed}
     boxes |= {name: each.spot for name, each in found.items() if each}
     corrected = tuple(dict.fromkeys([*invoice.corrected, *changed]))
-    with mailroom.ledger.session() as session:
+    with mailroom.ledger.lock(COPIES_LOCK), mailroom.ledger.session() as session:
         what = f"Corrected its {', '.join(name.replace('_', ' ') for name in changed)}."
         if not advance(
             session,
@@ -80,13 +86,31 @@ def correct_values(
         anchors |= {name: each.anchor for name, each in found.items() if each}
         invoice = replace(invoice, boxes=boxes, corrected=corrected, **changed)  # type: ignore[arg-type]
         store_invoice(session, document_id, invoice, anchors=anchors, corrected_at=now())
+        if document.outcome == Outcome.ROUTED and "first_copy" not in (document.evidence or {}):
+            _check_for_a_first_copy(session, document_id, Actor(person=person))
     return list(changed)
+
+
+def _check_for_a_first_copy(session: Session, document_id: str, actor: Actor) -> None:
+    """With its new values, a routed invoice may turn out to be a second copy."""
+    document = session.get_one(Document, document_id, populate_existing=True)
+    routed = Decision("", document.destination, document.sender, kind=Kind(document.kind or Kind.INVOICE))
+    if (copy := as_second_copy(session, document, routed)) is not routed:
+        findings = {
+            "sender": copy.sender,
+            "guess": copy.guess,
+            "evidence": copy.evidence,
+            "held": is_held(copy),
+        }
+        conclude(session, document, actor, copy.department or REVIEW, copy.reason, **findings)
 
 
 def _as_value(name: str, typed: str) -> str | None:
     if not (text := " ".join(typed.split())):
         return None
     if name in ("total", "amount_due"):
+        if text[0] == "-" and text[1:2].isdigit():
+            return f"-{_as_value(name, text[1:])}"
         if (
             not re.fullmatch(r"\d+|[\d .,']+[.,]\d\d", text)
             or (amount := amount_in(f"{text}.00" if text.isdigit() else text)) is None

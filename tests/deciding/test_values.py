@@ -162,3 +162,41 @@ def test_any_jumble_of_labels_and_amounts_is_read_to_an_end():
         page = analyse(PageText(tuple(lines), 1240, 1754))
         total = read_values([page], kind_of_page(page), {}).get("total")
         assert total is None or total.line.text == total.value
+
+
+TAXED = ("Subtotal", "100.00"), ("VAT", "20.00")
+TOTALS = {
+    "a payment": ("120.00", *TAXED, ("Total", "120.00"), ("Payments", "-50.00"), ("Balance due", "70.00")),
+    "an old balance": (
+        "120.00",
+        *TAXED,
+        ("Total", "120.00"),
+        ("Brought forward", "30.00"),
+        ("Total due", "150.00"),
+    ),
+    "only what is left": (None, *TAXED, ("Less deposit", "50.00"), ("Total", "70.00")),
+    "two taxes": (
+        "113.00",
+        ("Rope", "100.00"),
+        ("Total", "100.00"),
+        ("VAT", "4.00"),
+        ("VAT", "9.00"),
+        ("To pay", "113.00"),
+    ),
+    "a reversal": ("-120.00", ("Subtotal", "-100.00"), ("VAT", "-20.00"), ("Total", "-£120.00")),
+}
+
+
+@pytest.mark.parametrize("case", TOTALS.values(), ids=TOTALS)
+def test_the_total_among_other_sums(tmp_path, case):
+    assert values_of(tmp_path, "Invoice", *rows(160, *case[1:])).get("total") == case[0]
+
+
+@pytest.mark.parametrize("title", ["Invoice for order no. 9001", "Annual invoice 2026", "Invoice 03/2026"])
+def test_another_number_in_the_title_is_not_the_invoices(tmp_path, title):
+    assert values_of(tmp_path, title, *rows(105, ("Invoice no.", "17")))["number"] == "17"
+
+
+def test_a_credit_note_takes_neither_number_nor_date_of_the_invoice_that_it_cites(tmp_path):
+    cited = rows(105, ("Invoice no.", "17"), ("Invoice date", "1 March 2026"), ("Date", "9 March 2026"))
+    assert values_of(tmp_path, "Credit note", *cited) == {"date": "2026-03-09"}

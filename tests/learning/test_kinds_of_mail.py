@@ -173,6 +173,26 @@ def test_a_strangers_words_do_not_follow_a_known_firms_letter(tmp_path):
     assert office.explain(email("Hello", STORY, "ap@brightquay.example", bill=BILL)).department == "accounts"
 
 
+def test_an_applicant_who_signs_with_her_employer_is_still_an_applicant(tmp_path):
+    office = office_in(tmp_path)
+    office.list_sender("brightquay", 'name = "Brightquay Freight"\ndepartment = "accounts"')
+    signed = "See attached.\nKind regards\nAnn Lee\nBrightquay Freight"
+    assert office.explain(email("Application for buyer", signed, reference=REFERENCE)).outcome == "review"
+
+
+@pytest.mark.parametrize(
+    ("author", "place"), [("ap@brightquay.example", "review"), ("scanner@marlowe.example", "accounts")]
+)
+def test_what_its_author_sends_with_a_personal_letter_waits_too(tmp_path, author, place):
+    office, data = office_in(tmp_path), email("Papers", "See attached.", author, loan=PERSONAL, bill=BILL)
+    assert (office.explain(data).documents[1].department or "review") == place
+    drop(office.root, "a.eml", data)
+    route(office.root)
+    enroll(office.root / "gallery", {"voltessa": "legal"})  # So that the waiting mail is decided again.
+    route(office.root)
+    assert (office.document("loan").destination, office.document("bill").destination) == ("review", place)
+
+
 def test_a_complaint_that_encloses_an_invoice_is_no_invoice(tmp_path):
     found = office_in(tmp_path).explain(email("Complaint", "See attached.", bill=BILL))
     assert (found.outcome, found.kind, found.sender) == ("review", "complaint", None)

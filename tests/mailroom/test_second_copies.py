@@ -7,6 +7,7 @@ from email.message import EmailMessage
 import pytest
 
 from logospot_ops.demo.letters import letter, scanned
+from logospot_ops.mailroom.correcting_values import correct_values
 from logospot_ops.mailroom.delivery.actions import catch_up
 from logospot_ops.mailroom.erasing.erase import erase
 from logospot_ops.mailroom.invoices import stored_invoice
@@ -64,6 +65,8 @@ SECONDS = {
     "in a body": ("duplicates", in_a_body),
     "with another total": ("review", lambda: bill(net=200)),
     "with another date": ("review", lambda: bill(date="31 March 2027")),
+    "without its prefix": ("review", lambda: bill("Invoice 0017")),
+    "with the same characters": ("review", lambda: bill("Invoice R1-7")),
     "without its number": ("review", lambda: bill("Invoice")),
     "with a changed IBAN": ("review", lambda: bill(more=[OTHER_IBAN])),
     "a reminder": ("accounts", lambda: bill("Reminder for invoice R-17")),
@@ -113,6 +116,14 @@ def test_a_lost_ledger_still_knows_the_first_and_an_erased_first_is_forgotten(ro
     assert receive(room, "b.pdf", scanned(bill())) == "duplicates"
     erase(opened(room), named(room, "a.pdf").id, "ada")
     assert receive(room, "c.xml", xml()) == "accounts"
+
+
+def test_a_corrected_number_may_show_a_second_copy(room):
+    receive(room, "a.pdf", bill())
+    assert receive(room, "b.pdf", bill("Invoice R-71")) == "accounts"
+    copy = named(room, "b.pdf")
+    correct_values(opened(room), copy.id, copy.revision, {"number": "R-17"}, {}, "ada")
+    assert route(room) == {"duplicates": ["b.pdf"]}
 
 
 def test_a_correction_reaches_actions_and_teaches_where_the_value_stands(room):

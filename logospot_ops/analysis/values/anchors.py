@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from logospot_ops.analysis.page import PageAnalysis
+from logospot_ops.analysis.values.currencies import currency_in
 from logospot_ops.analysis.values.dates import Dates
 from logospot_ops.analysis.values.labels import Found, Parse, labels_on
 from logospot_ops.analysis.values.numbers import number_in
-from logospot_ops.analysis.values.totals import amount_in, currency_in
+from logospot_ops.analysis.values.totals import amount_in
 from logospot_ops.documents.text.page_text import Line
 
 NEAR = 0.02

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 from functools import cached_property
+from itertools import chain
 
 from logospot_ops.analysis.page import PageAnalysis
 from logospot_ops.analysis.values.labels import Found, Label, agreed, is_legible, labels_on
 from logospot_ops.documents.text.page_text import Line
 from logospot_ops.languages.folding import fold
+from logospot_ops.languages.kinds import Kind
 
 _IN_DIGITS = re.compile(
     r"(?<![\d./-])(\d{4}|\d\d?)([./-]) ?(\d\d?)\2 ?(20\d\d|19\d\d|\d\d)(?![./-]?\d(?!\d?:))"
@@ -27,12 +29,15 @@ class Dates:
     def __init__(self, page: PageAnalysis, day_first: bool | None = None) -> None:
         self._page, self._suggested = page, day_first
 
-    def own(self, number: Line | None) -> Found[str] | None:
+    def own(self, number: Line | None, kind: Kind) -> Found[str] | None:
         """By the surest label, behind the invoice's `number`, or as the only date in its place."""
         page = self._page
         dated = [label for label in labels_on(page, "dated") if label.line == number]
         plain = [label for label in labels_on(page, page.words.pattern("sent")) if label.opens_a_field]
-        for labels in labels_on(page, "date"), dated, plain:
+        # A credit note's "Invoice date" may be that of the invoice that it corrects.
+        invoices = labels_on(page, "invoice_date") if kind is Kind.INVOICE else ()
+        named = [label for label in chain(labels_on(page, "date"), invoices) if label.opens_a_field]
+        for labels in named, dated, plain:
             if found := self._values(labels):
                 return self._settled(found)
         lines = [line for line in page.lines if _matches(line.folded, page) and self._may_be_own(line)]
@@ -40,7 +45,10 @@ class Dates:
         return self._settled([Found(_matches(line.folded, page)[0], page, line) for line in lines])
 
     def due(self) -> Found[str] | None:
-        return self._settled(self._values(labels_on(self._page, "due_date")))
+        """A date beside a percentage may be that of a cash discount."""
+        return self._settled(
+            self._values(each for each in labels_on(self._page, "due_date") if "%" not in each.after)
+        )
 
     def opening(self, text: str) -> str | None:
         """The date with which a text begins, as 2026-03-31."""
@@ -70,6 +78,7 @@ class Dates:
         is_labelled = any(
             cell and not re.search(r"\d", cell.text) for cell in (page.left_of(line), page.over(line))
         )
+        is_labelled |= any(page.has(cell, "sent", "values.due_date") for cell in page.row(line))
         return bool(is_alone) and line in page.opening and not (is_labelled and not found.start())
 
     def _iso(self, found: re.Match[str]) -> str | None:

@@ -27,12 +27,14 @@ def number_in(text: str) -> str | None:
 
 
 def own_number(page: PageAnalysis, kind: Kind, title: Line | None) -> Found[str] | None:
-    """The surest labels come first. A credit note's "Invoice no." may be of the invoice that it corrects."""
+    """The surest labels come first. A credit note's "Invoice no." is of the invoice that it corrects."""
     titled, numbered = _titled(page, kind), labels_on(page, page.words.pattern("number"))
     in_title = [found for label in titled if label.line == title and (found := label.value(number_in))]
     bare = (label for label in numbered if label.is_alone and not page.is_postal(label.line))
-    tiers = [titled, labels_on(page, "number"), bare, _titled(page, Kind.INVOICE)]
-    found = agreed(in_title or next(filter(None, map(_numbers, tiers)), []))
+    others = [label for label in titled if label.line != title]
+    named = next(filter(None, map(_numbers, [others, labels_on(page, "number")])), [])
+    is_said = title and page.has(title, "number")  # If not, "Invoice 03/2026" may name a month.
+    found = agreed((in_title if is_said else []) or named or in_title or _numbers(bare))
     return found if found and is_legible(found, found.value) else None
 
 
@@ -46,7 +48,16 @@ def _titled(page: PageAnalysis, kind: Kind) -> list[Label]:
     title, number = page.words.pattern(f"titles.{kind}", said).pattern, page.words.pattern("number").pattern
     pattern = re.compile(rf"{title}(?:(?: [^\W\d]+){{0,2}}?(?: \(.*?\))*\W{{0,3}}{number}| ?#)?")
     is_announced = re.compile(rf"\d|#|{number}|n(?:r|ummer)\W*$").search
-    return [label for label in labels_on(page, pattern) if is_announced(label.line.folded)]
+
+    def is_its_own(label: Label) -> bool:
+        """Unlike "Invoice for order no. 12" and "Annual invoice 2026"."""
+        words = label.line.folded[label.start : label.end]
+        is_a_year = re.fullmatch(title, words) and re.fullmatch(r" 20\d\d", label.after)
+        return not is_a_year and not page.words.has("titles", re.sub(rf"^{title}|\(.*?\)", "", words))
+
+    return [
+        label for label in labels_on(page, pattern) if is_announced(label.line.folded) and is_its_own(label)
+    ]
 
 
 def _numbers(labels: Iterable[Label]) -> list[Found[str]]:

@@ -1,33 +1,17 @@
-"""Read an invoice's total, what is left to pay, and the currency."""
+"""Read an invoice's total, and what is left to pay."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
-from itertools import combinations, takewhile
+from itertools import accumulate, combinations, takewhile
 from operator import itemgetter
 
 from logospot_ops.analysis.page import PageAnalysis
 from logospot_ops.analysis.values.labels import Found, Label, agreed, labels_on
 
 _AMOUNT = re.compile(r"(?<![\d.,/])(\d{1,3}(?:[ .,'\u2019]\d{3})+|\d+) ?[.,] ?(\d\d|-{1,2})(?![.,/]?\d| ?%)")
-CODES = (
-    *("EUR", "GBP", "USD", "CHF", "PLN", "SEK", "NOK", "DKK", "CZK", "HUF", "RON", "CAD", "AUD", "NZD"),
-    *("JPY", "CNY", "HKD", "SGD", "MYR", "INR", "ZAR", "MXN", "BRL", "AED"),
-)
-SIGNS = {
-    "€": "EUR",
-    "EURO": "EUR",
-    "Euro": "EUR",
-    "£": "GBP",
-    "zł": "PLN",
-    "Kč": "CZK",
-    "US$": "USD",
-    "RM": "MYR",
-}
-_CURRENCY = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(map(re.escape, [*CODES, *SIGNS]))})(?![A-Za-z])")
-_IN_THE_US = re.compile(r"[a-z], ?[A-Z]{2},? \d{5}\b")
 HIGHEST_TAX, ROUNDING = Decimal("0.28"), Decimal("0.05")
 NEAR = 12
 """So many of the amounts on either side of a total are tried as its parts."""
@@ -39,9 +23,19 @@ def amount_in(text: str) -> Decimal | None:
     return next(_amounts(text), None)
 
 
-def currency_in(text: str) -> str | None:
-    found = _CURRENCY.search(text)
-    return found and SIGNS.get(found[0], found[0])
+def is_negative(found: Found[Decimal]) -> bool:
+    """Whether a minus stands close before or behind the amount."""
+    text = found.line.text
+    printed = (each for each in _AMOUNT.finditer(text) if amount_in(each[0]) == found.value)
+    minus = r"[-\u2212\u2013]"
+    return any(
+        re.search(
+            rf"(?:{minus}[^\w\s]?|(?:^|[:$£€]) ?{minus} ?[^\w\s]? ?|{minus}[A-Z]{{3}} )$",
+            text[: each.start()],
+        )
+        or re.match(rf"{minus}(?!\w)", text[each.end() :])
+        for each in printed
+    )
 
 
 class Sums:
@@ -55,14 +49,15 @@ class Sums:
 
     def total(self) -> Found[Decimal] | None:
         """The labelled amount with the most support. Where two have as much, there is none."""
-        is_reduced = any(
-            page.words.has("values.prepaid", line.folded) for page in self._pages for line in page.lines
-        )
-        weights = {"gross": 2, "total": 0} | ({} if is_reduced else {"due": 1})
+        weights = {"gross": 2, "total": 0} | ({} if self._settlements else {"due": 1})
+        # A plain total with further words, as "Total points", must at least be the largest amount.
+        largest = max(self._counts.keys() - {self._tendered}, default=None)
         labelled = [
-            (found, weight - (not (weight or label.is_alone)))
+            (found, weight)
             for name, weight in weights.items()
             for label, found in self._labelled(name)
+            if weight
+            or ((label.is_alone or found.value == largest) and not self._follows_a_settlement(found))
         ]
         values = {found.value for found, _ in labelled}
         if self._paid and not any(map(self._is_paid, values)):
@@ -74,7 +69,7 @@ class Sums:
             and not self._is_a_step(found, set() if weight > 0 else values)
         ]
         score, best = max(scored, key=itemgetter(0), default=(0, None))
-        if not best or not score or best.value < HIGHEST_TAX * max(values, default=0):
+        if not best or best.value < HIGHEST_TAX * max(values, default=0):
             return None
         if any(other == score and abs(found.value - best.value) >= ROUNDING for other, found in scored):
             return None
@@ -84,22 +79,6 @@ class Sums:
 
     def due(self) -> Found[Decimal] | None:
         return agreed([found for _, found in self._labelled("due")])
-
-    def currency(self, total: Found[Decimal] | None) -> Found[str] | None:
-        """The one beside the total, or else the only one. A dollar needs an American address to be USD."""
-        lines = [(page, line) for page in self._pages for line in page.lines]
-        beside = [(total.page, line) for line in (total.line, *total.page.row(total.line))] if total else []
-        is_american = any(_IN_THE_US.search(line.text) for _, line in lines)
-        for some in beside, [(page, line) for page, line in lines if not page.has(line, "register")]:
-            named = [
-                Found(SIGNS.get(c, c), page, line)
-                for page, line in some
-                for c in _CURRENCY.findall(line.text)
-            ]
-            named += [Found("USD", page, line) for page, line in some if is_american and "$" in line.text]
-            if named:
-                return agreed(named)
-        return None
 
     def _labelled(self, name: str) -> list[tuple[Label, Found[Decimal]]]:
         labels = (
@@ -124,19 +103,33 @@ class Sums:
         )
 
     def _is_a_step(self, found: Found[Decimal], totals: set[Decimal]) -> bool:
-        """Whether a printed tax makes it up to a printed amount, or a discount brings it down to a total."""
+        """Whether taxes or charges make it up to a printed amount, or a discount down to a total."""
         place = self._printed.index(found)
-        near = {each.value for each in self._printed[max(place - NEAR, 0) : place + NEAR]} - {self._tendered}
-        parts = [part for part in near if ROUNDING < part <= HIGHEST_TAX * found.value]
-        is_taxed = any(abs(found.value + part - other) < ROUNDING for part in parts for other in near)
+        near = [
+            each
+            for each in self._printed[max(place - NEAR, 0) : place + NEAR]
+            if each not in self._settlements
+        ]
+        amounts = {each.value for each in near} - {self._tendered}
+        following = [each.value for each in self._printed[place + 1 : place + 4] if each in near]
+        parts = [part for part in amounts if ROUNDING < part <= HIGHEST_TAX * found.value]
+        parts += [part for part in accumulate(following) if ROUNDING < part < found.value]
+        is_taxed = any(abs(found.value + part - other) < ROUNDING for part in parts for other in amounts)
         later = totals & {each.value for each in self._printed[place:]}
-        is_discounted = any(
-            found.value - part in later and self._printed[place + 1].value == part for part in parts
-        )
+        is_discounted = any(found.value - part in later for part in following[:1] if part)
         return not self._is_paid(found.value) and (is_taxed or is_discounted)
+
+    def _follows_a_settlement(self, found: Found[Decimal]) -> bool:
+        return any(each in self._settlements for each in self._printed[: self._printed.index(found)])
 
     def _is_paid(self, amount: Decimal) -> bool:
         return self._paid is not None and abs(amount - self._paid) < ROUNDING
+
+    @cached_property
+    def _settlements(self) -> list[Found[Decimal]]:
+        """Deposits, payments and earlier balances. They change what is due, and not the total."""
+        labels = (label for page in self._pages for label in labels_on(page, "prepaid") if not page.is_a_slip)
+        return [found for label in labels if (found := _in_row(label) or _in_column(label)) and found.value]
 
     @cached_property
     def _tendered(self) -> Decimal | None:
@@ -169,7 +162,12 @@ def _is_of_the_whole(label: Label, name: str) -> bool:
     is_longer = name == "total" and any(
         words.has(f"values.{other}", line.folded) for other in ("gross", "due")
     )
-    return not (is_longer or words.has("values.partial", rest) or label.page.is_prose(line))
+    return not (
+        is_longer
+        or words.has("values.partial", rest)
+        or words.has("months", rest)
+        or label.page.is_prose(line)
+    )
 
 
 def _in_row(label: Label) -> Found[Decimal] | None:

@@ -16,7 +16,8 @@ from logospot_ops.analysis.kinds import Finding, kind_of_message
 from logospot_ops.analysis.page import analyse
 from logospot_ops.analysis.phrases import Passage
 from logospot_ops.analysis.survey import SpottedPage
-from logospot_ops.analysis.titles import title_in
+from logospot_ops.analysis.titles import Title, title_in
+from logospot_ops.analysis.wording import WORDS_IN_PROSE
 from logospot_ops.deciding.clues import Clue, Strength
 from logospot_ops.deciding.decision import DecidedBy
 from logospot_ops.deciding.knowledge import Knowledge
@@ -31,7 +32,6 @@ from logospot_ops.documents.containers.quotations import is_date_field
 from logospot_ops.documents.page import Box
 from logospot_ops.documents.text.page_text import Line, PageText
 from logospot_ops.languages.folding import fold
-from logospot_ops.languages.kinds import TOPICS, Kind
 from logospot_ops.languages.names import CompanyName
 from logospot_ops.languages.vocabulary import every_language
 from logospot_ops.senders.identifiers import FREE_MAIL, PORTAL, domains_of
@@ -125,12 +125,12 @@ class MessageRecogniser:
         envelope = self.message.envelope
         return kind_of_message(envelope.subject or "", self.message.own_words, envelope.from_name or "")
 
-    @property
-    def announced_kind(self) -> Kind | None:
-        """What its subject says that an attachment is."""
-        title = title_in(fold(self.message.envelope.subject or ""), every_language())
-        is_plain = title and not title.is_theirs and (title.is_bare or title.kind in TOPICS)
-        return title.kind if title and is_plain and not self.for_piece else None
+    @cached_property
+    def subject(self) -> Title | None:
+        """The kinds that its subject names."""
+        return (
+            None if self.for_piece else title_in(fold(self.message.envelope.subject or ""), every_language())
+        )
 
     @property
     def is_passed_on(self) -> bool:
@@ -141,15 +141,22 @@ class MessageRecogniser:
     def has_a_strangers_words(self) -> bool:
         """Whether someone from outside says more in it than that something is attached."""
         lines = self.message.own_words.splitlines()
-        said = takewhile(lambda line: not _is_closing(line), lines)
+        said = list(takewhile(lambda line: not _is_closing(line), lines))
+        said += [
+            line
+            for line in lines[len(said) :]
+            if POSTSCRIPT.match(line) or len(line.split()) >= WORDS_IN_PROSE
+        ]
         words = sum(len(line.split()) for line in said if not _is_salutation(line))
         return words > COVER_WORDS and not self.is_passed_on
 
-    def may_be_by(self, key: str, printed: str) -> bool:
-        """Whether its From or its signature is that sender's. `printed` is the text of its letter."""
+    def is_signed_by(self, key: str) -> bool:
+        return any(key in clue.senders for clue in self._signature())
+
+    def is_from(self, key: str, printed: str) -> bool:
+        """Whether its From is that sender's, or is named like it. `printed` is the text of its letter."""
         envelope, registry = self.message.envelope, self.knowledge.registry
-        named = [*self.with_learned(list(self.from_clues())), *self._signature()]
-        if any(key in clue.senders for clue in named):
+        if any(key in clue.senders for clue in self.with_learned(list(self.from_clues()))):
             return True
         address = envelope.from_address or ""
         domains = [] if any(map(FREE_MAIL.fullmatch, domains_of(address))) else list(domains_of(address))
@@ -157,7 +164,7 @@ class MessageRecogniser:
         names = [
             CompanyName.of(name) for name in (key, registry.name_of(key), *registry.senders[key].phrases)
         ]
-        return any(each in printed.lower() for each in filter(None, [address, *domains[:1]])) or any(
+        return any(domain in printed.lower() for domain in domains[:1]) or any(
             len(author) > 3 and CompanyName.of(author).is_related(name)
             for author in authors
             for name in names

@@ -5,19 +5,21 @@ from collections.abc import Sequence
 from sqlalchemy import exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
-from logospot_ops.deciding.companions import REASONS, Fellow, leader_among
+from logospot_ops.deciding.companions import REASONS, WITH_PERSONAL_MAIL, Fellow, leader_among
 from logospot_ops.deciding.decision import DecidedBy
 from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.ledger.changes import Actor, conclude, unmoved
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, State
 from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.mailroom.messages import stored_message
 
 DECIDED_STATES = State.DECIDED, State.DONE
+_BY_A_RUN = func.coalesce(Document.decided_by, "").not_in([DecidedBy.PERSON, DecidedBy.HAND])
 _MAY_FOLLOW = (
     Document.companion.is_not(None)
     & Document.state.in_(DECIDED_STATES)
     & (Document.outcome.in_([Outcome.ROUTED, Outcome.REVIEW]) | (Document.decided_by == DecidedBy.COMPANION))
-    & func.coalesce(Document.decided_by, "").not_in([DecidedBy.PERSON, DecidedBy.HAND])
+    & _BY_A_RUN
     & Document.purged_at.is_(None)
 )
 
@@ -58,10 +60,41 @@ def strays(mailroom: Mailroom) -> list[tuple[Document, Document]]:
         return [(companion, its_leader) for companion, its_leader in session.execute(query)]
 
 
+def with_personal_mail(mailroom: Mailroom) -> list[Document]:
+    """The parts that a run has routed, though their author sent them along with a personal letter."""
+    letter = aliased(Document)
+    query = select(Document, letter.message).join(letter, letter.parent_id == Document.parent_id)
+    query = query.where(
+        Document.state == State.DECIDED,
+        Document.outcome == Outcome.ROUTED,
+        _BY_A_RUN,
+        Document.decided_by.is_distinct_from(DecidedBy.COMPANION),
+    )
+    with mailroom.ledger.session() as session:
+        pairs = session.execute(query.where(letter.personal, ~Document.personal)).all()
+    parts = {part.id: part for part, envelope in pairs if envelope and part.message == envelope}
+
+    def is_passed_on(part: Document) -> bool:
+        from logospot_ops.deciding.recognisers.messages import MessageRecogniser  # It is slow to import.
+
+        message = stored_message(mailroom, part)
+        assert message, "It has an envelope."
+        return MessageRecogniser(message, mailroom.knowledge, lambda: mailroom.spotter).is_passed_on
+
+    return [part for part in parts.values() if not is_passed_on(part)]
+
+
+def hold(session: Session, part: Document, actor: Actor) -> None:
+    """Send one of those to review. Hold the lock of its destination."""
+    if not _has_begun(session, part):
+        evidence = (part.evidence or {}) | {"likely": part.destination}
+        findings = {"guess": part.sender or part.guess, "evidence": evidence}
+        conclude(session, part, actor, REVIEW, WITH_PERSONAL_MAIL, **findings)
+
+
 def follow(session: Session, companion: Document, leader: Document, actor: Actor) -> None:
     """Hold the lock of the companion's destination. A delivery that has begun is finished first."""
-    begun = (DeliveryRow.document_id == companion.id) & DeliveryRow.delivered_at.is_(None)
-    if session.scalar(select(exists().where(begun))):
+    if _has_begun(session, companion):
         return
     is_a_second_invoice = leader.outcome == Outcome.DUPLICATE and (
         leader.kind or companion.companion == "twin"
@@ -83,6 +116,11 @@ def follow(session: Session, companion: Document, leader: Document, actor: Actor
         session.connection().execute(
             update(Document).where(unmoved(companion)).values(companion=None, follows=None, journaled=False)
         )
+
+
+def _has_begun(session: Session, document: Document) -> bool:
+    begun = (DeliveryRow.document_id == document.id) & DeliveryRow.delivered_at.is_(None)
+    return bool(session.scalar(select(exists().where(begun))))
 
 
 def _as_fellows(parts: Sequence[Document], but: Document) -> list[Fellow]:

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from logospot_ops.deciding.decision import DecidedBy
 from logospot_ops.errors import SetupError
-from logospot_ops.mailroom.delivery.companions import choose_leaders, follow, strays
+from logospot_ops.mailroom.delivery.companions import choose_leaders, follow, hold, strays, with_personal_mail
 from logospot_ops.mailroom.delivery.courier import courier_for
 from logospot_ops.mailroom.delivery.folders import open_outbox
 from logospot_ops.mailroom.delivery.record import Delivery, stored_delivery
@@ -134,6 +134,9 @@ def _send_on_diverted(mailroom: Mailroom, served: Collection[str], actor: Actor)
 
 
 def _send_companions_along(mailroom: Mailroom, actor: Actor) -> None:
+    for part in with_personal_mail(mailroom):
+        with mailroom.ledger.lock(delivery_lock(str(part.destination))), mailroom.ledger.session() as session:
+            hold(session, part, actor)
     choose_leaders(mailroom)
     for companion, leader in strays(mailroom):
         with (

@@ -29,7 +29,7 @@ class Title(NamedTuple):
     is_ours: bool
     """It cites an earlier document of the writer's: "Our invoice 12"."""
     is_field: bool
-    """It labels a value, which may be another document's: "Order no."."""
+    """It is one of a form's fields, which may cite another document: "Order no."."""
     line: Line | None = None
     is_large: bool = False
     is_subject: bool = False
@@ -61,7 +61,9 @@ def title_in(folded: str, words: Vocabulary) -> Title | None:
     if not kept:
         return None
     start, end, first = min(kept)
-    rest = words.without(re.sub(r"[^\s\0]*\d\S*", " ", rest), "stock", "months", "subject", "page")
+    rest = words.without(
+        re.sub(r"[^\s\0]*\d\S*", " ", rest), "stock", "months", "subject", "page", "values.dated"
+    )
     is_labelled = words.starts("number", folded[end:])
     is_labelled |= folded[end:].lstrip().startswith((":", "#")) or bool(
         re.search(r"n(?:r|ummer)$", folded[:end])
@@ -78,19 +80,20 @@ def title_in(folded: str, words: Vocabulary) -> Title | None:
 
 def titles_of(page: PageAnalysis) -> list[Title]:
     """All that the page may call itself, the likeliest first."""
-    usual = usual_size(page)
-    titles = [
-        title._replace(
-            line=line,
-            is_large=line.size >= LARGE * usual,
-            is_subject=is_subject(page, line),
-            is_set_off=_is_set_off(page, line),
-        )
-        for line in page.legible
-        if _may_be_a_title(page, line)
-        and (title := title_in(line.folded, page.words))
-        and not title.is_theirs
-    ]
+    usual, titles = usual_size(page), []
+    for line in page.legible:
+        if (
+            _may_be_a_title(page, line)
+            and (title := title_in(line.folded, page.words))
+            and not title.is_theirs
+        ):
+            is_large, is_cited = (
+                line.size >= LARGE * usual,
+                bool(re.search(r"\d", line.text) and page.row(line)),
+            )
+            placed = title._replace(line=line, is_large=is_large, is_subject=is_subject(page, line))
+            is_field = title.is_field or (is_cited and not is_large and not placed.is_subject)
+            titles.append(placed._replace(is_set_off=_is_set_off(page, line), is_field=is_field))
 
     def rank(title: Title) -> tuple[bool, bool, bool, bool, int]:
         size = round(2 * title.line.size / usual) if title.line else 0

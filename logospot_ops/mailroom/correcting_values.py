@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from logospot_ops.analysis.page import analyse
 from logospot_ops.analysis.values.anchors import Anchor, readings
 from logospot_ops.analysis.values.totals import amount_in
-from logospot_ops.deciding.concluding import is_held
+from logospot_ops.deciding.clues import is_held
 from logospot_ops.deciding.decision import Decision
 from logospot_ops.documents.invoices.invoice import Spot
 from logospot_ops.documents.page import Box

@@ -31,6 +31,10 @@ PAGES = {
         "reminder",
         [(22, 90, "Payment reminder"), (22, 100, "Invoice no: 4711"), *TABLE],
     ),
+    "a cited number": (
+        "invoice",
+        [(22, 90, "Invoice for May", 14), (22, 100, "Ref"), (60, 100, "Order 12"), *TABLE],
+    ),
     "a pro forma": ("letter", [(22, 100, "Pro forma invoice", 18), *TABLE]),
     "a compound": ("application", letter("Initiativbewerbung", "anbei meine Unterlagen.", "Guten Tag,")),
     "an inflection": ("complaint", letter("Zgłoszenie reklamacji", "Prosimy o kontakt.", "Dzień dobry,")),

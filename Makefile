@@ -36,7 +36,7 @@ BENCHMARKS ?= spotting
 bench: test-programs .venv/dev-installed
 	set -e; for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name; done
 
-# Rewrites logospot_ops/spotting/default/weights.npz.
+# Rewrites logospot_ops/spotting/default/weights.npz and weights.json.
 train: .venv/train-installed
 	$(BIN)/python -m training
 

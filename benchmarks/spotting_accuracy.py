@@ -28,6 +28,7 @@ Labels = Sequence[tuple[Path, str | None]]
 ENROLLED = ("BERGER", "HOLDEN", "Martens", "NORDEX", "KWB")
 STRANGERS = ("BECKER", "HARDEN", "Morrison", "NORTON", "DALTON", "MILLER", "MRS")
 ROW = "{:<38}{:>6}{:>10}{:>10}{:>12}{:>7}{:>12}"
+HEADINGS = ROW.format("", "Files", "Right", "Held out", "Or variant", "Wrong", "Best false")
 JOBS = int(os.environ.get("JOBS", CORES))
 
 
@@ -161,7 +162,7 @@ PARTS = {
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):
         sys.exit(f"The parts are {', '.join(PARTS)}.")
-    print(ROW.format("", "Files", "Right", "Held out", "Or variant", "Wrong", "Best false"))
+    print(HEADINGS)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
         for part in sys.argv[1:] or PARTS:

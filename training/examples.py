@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from logospot_ops.documents.page import Box, Grey
 from logospot_ops.spotting.default.alignment import Aligner, Pyramid
-from logospot_ops.spotting.default.forms import readings_of, trimmed
+from logospot_ops.spotting.default.forms import outline_of, readings_of, trimmed
 from logospot_ops.spotting.default.pairs import Pair, pair_of
 from logospot_ops.spotting.default.pose import Pose
 from logospot_ops.spotting.default.verifying import CLOSE_SIDE
@@ -26,6 +26,8 @@ HIDDEN_CHANGE = 0.16
 """The share that the harshest wear can hide."""
 MOST_CHANGE = 0.55
 """The share of the ink from which a relative is another logo."""
+AS_OUTLINE = 0.15
+"""The share of the solid logos that are looked for by their outline."""
 CELL = 6
 """The side of a cell of `Example.changes`, in the pair's pixels."""
 
@@ -47,6 +49,8 @@ class Enrolled(NamedTuple):
     """Shape (3, 3): from the form's frame to the artwork's pixels."""
     aligner: Aligner
     harshness: float
+    washed_out: float
+    """The share of its prints that a copier washes out."""
 
     def crop(self, artwork: NDArray) -> NDArray:
         """The part of it that the form shows."""
@@ -132,7 +136,9 @@ def _enrolled(random: Random, logo: Design, box: Box) -> Enrolled | None:
     )
     if min(parts_left(logo, form, to_form, 2 * LEAST_CONTRAST)) < Left.ENOUGH:
         return None
-    return Enrolled(form, to_artwork, Aligner(form, CLOSE_SIDE), device.harshness)
+    if random.random() < AS_OUTLINE and (outline := outline_of(form)) is not None:
+        return Enrolled(outline, to_artwork, Aligner(outline, CLOSE_SIDE), device.harshness, 0.75)
+    return Enrolled(form, to_artwork, Aligner(form, CLOSE_SIDE), device.harshness, 0.04)
 
 
 def _example(
@@ -153,10 +159,12 @@ def _example(
     is_bold = logo and all(part.box.height > 45 for part in logo.parts)
     if is_bold and random.random() < 0.4:  # As another hand would draw it.
         image = wear.bent(random, image, np.eye(3), random.uniform(0.8, 2.4))
-    image = wear.defaced(random, wear.with_neighbours(random, image, box), box)
+    copier = wear.copier(random) if random.random() < enrolled.washed_out else wear.Copier()
+    image = copier.copy(wear.defaced(random, wear.with_neighbours(random, image, box), box))
+    image = wear.inked(random, image, harshest * random.random() ** 0.5)
     side = math.exp(random.uniform(math.log(44 / harshest**0.4), math.log(140)))
     page, to_page = wear.printed(random, image, side / designs.SIDE, device)
-    left = parts_left(logo, page, to_page) if logo else []
+    left = parts_left(logo, page, to_page, copy=copier.copy(logo.artwork)) if logo else []
     if Left.NOTHING in left:
         answer = min(answer, Answer.VARIANT if Left.ENOUGH in left else Answer.OTHER)
     is_mapped = all(part == Left.ENOUGH for part in left)

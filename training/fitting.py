@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,6 +22,8 @@ MAPPING_LAYER = 2
 """The last one that has a value for each cell of `Example.changes`."""
 BATCH = 48
 LEARNING_RATE = 3e-3
+SPREAD = 0.07
+"""Of a loaded filter's weights. Normalisation undoes their scale, but a step's effect depends on it."""
 RELATED_WEIGHT, MAP_WEIGHT = 0.3, 2.0
 """Of the losses besides the first answer's. Where a variant ends and another logo begins matters less."""
 EASY, LEAST_CHANCE = 0.15, 0.2
@@ -57,6 +60,25 @@ class Network(nn.Module):
             pooled = torch.cat([values.amax((2, 3)), values.mean((2, 3))], 1)
             return self.answers(self.hidden(pooled).relu()), changes
 
+    def load(self, path: Path, planes: Tensor) -> None:
+        """Take on what `save` wrote. Its normalisation is folded in, so that is measured anew on `planes`."""
+        with np.load(path) as file, torch.no_grad():
+            matrices = [torch.from_numpy(matrix).float() for matrix in file.values()]
+            values = planes.movedim(-1, 1)
+            layers: list[Any] = list(self.layers)
+            for (convolution, norm), matrix in zip(layers, matrices, strict=False):
+                weights, scale = convolution.weight.movedim(1, -1), matrix[:-1].std(0) / SPREAD + 1e-6
+                weights.copy_((matrix[:-1] / scale).T.reshape(weights.shape))
+                values = convolution(values)
+                norm.running_var, norm.running_mean = torch.var_mean(values, (0, 2, 3))
+                norm.weight.copy_(scale * (norm.running_var + norm.eps).sqrt())
+                norm.bias.copy_(scale * norm.running_mean + matrix[-1])
+                values = norm.eval()(values).relu()
+            self.train()
+            for layer, matrix in zip((self.hidden, self.answers), matrices[-2:], strict=True):
+                layer.weight.copy_(matrix[:-1].T)
+                layer.bias.copy_(matrix[-1])
+
     def save(self, path: Path) -> None:
         """As matrices from inputs to outputs, each with its bias as a last row."""
         self.eval()
@@ -68,10 +90,17 @@ class Network(nn.Module):
         np.savez(path, *matrices)
 
 
-def fit(examples: Sequence[Example], epochs: int, seed: int) -> Network:
-    """An epoch leaves out most of the examples that were easy in the last, and counts the rest for more."""
+def fit(examples: Sequence[Example], epochs: int, seed: int, start: Path | None = None) -> Network:
+    """Train a network, from random weights or from those saved at `start`.
+
+    An epoch leaves out most of the examples that were easy in the last, and counts the rest for more.
+    """
     torch.manual_seed(seed)
     random, network = Random(seed), Network().to(memory_format=torch.channels_last)  # type: ignore[call-overload, unused-ignore]
+    if start:
+        alike = [one for one in examples if one.pair.shape == examples[0].pair.shape]
+        network.load(start, _tensors(random.sample(alike, min(len(alike), 10 * BATCH)))[0])
+    rate = LEARNING_RATE / 2 if start else LEARNING_RATE
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     truth = torch.tensor(
         [[one.answer == Answer.SAME, one.answer != Answer.OTHER] for one in examples]
@@ -82,7 +111,7 @@ def fit(examples: Sequence[Example], epochs: int, seed: int) -> Network:
         batches = _batches(random, examples, (torch.rand(len(examples)) < chances).nonzero()[:, 0].tolist())
         for step, batch in enumerate(batches):
             done = (epoch + (step + 1) / len(batches)) / epochs
-            optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(done / 0.05, (1 - done) / 0.7, 1)
+            optimiser.param_groups[0]["lr"] = rate * min(done / 0.05, (1 - done) / 0.7, 1)
             planes, changes, is_mapped = _tensors([_mirrored(random, examples[row]) for row in batch])
             # Twice as fast where the processor has the type, and far slower where it has not.
             with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):

@@ -19,10 +19,13 @@ class Left(IntEnum):
     NOTHING, TRACES, ENOUGH = range(3)
 
 
-def parts_left(logo: Design, page: Grey, to_page: NDArray, contrast: int = LEAST_CONTRAST) -> list[Left]:
-    """`to_page` leads from the artwork's pixels to the page's."""
+def parts_left(
+    logo: Design, page: Grey, to_page: NDArray, contrast: int = LEAST_CONTRAST, copy: Grey | None = None
+) -> list[Left]:
+    """`to_page` leads from the artwork's pixels to the page's. `copy` was printed in the artwork's place."""
     image = wear.laid_back(page, to_page, logo.shape)
-    worn, clean = (np.asarray(cv2.blur(one, (5, 5)), np.uint8) for one in (image, logo.artwork))
+    original = logo.artwork if copy is None else copy
+    worn, clean = (np.asarray(cv2.blur(one, (5, 5)), np.uint8) for one in (image, original))
     return [_left_of(part, image, worn, clean, contrast) for part in logo.parts]
 
 

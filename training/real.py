@@ -16,7 +16,9 @@ from benchmarks.spotting_pages import Print, is_held_out, labelled, prints
 from logospot_ops.documents.page import Box, Grey
 from logospot_ops.documents.reading import read_pages
 from logospot_ops.spotting.default.alignment import Pyramid
+from logospot_ops.spotting.default.forms import forms_of
 from logospot_ops.spotting.default.pairs import pair_of
+from logospot_ops.spotting.default.plainness import is_plain
 from logospot_ops.spotting.default.spotter import DefaultSpotter
 from logospot_ops.spotting.gallery import Gallery, Logo
 from training import designs, wear
@@ -41,7 +43,8 @@ def real_examples(data: Path, seed: int) -> Iterator[Example]:
         for logo, (_, image) in cutouts.items():
             for scan in range(SCANS_OF_A_PRINT):
                 device = wear.scanner(random, 0.6 * random.random())
-                worn, to_page = wear.printed(random, image, random.uniform(0.6, 1), device)
+                inked = wear.inked(random, image, 0.5 * random.random())
+                worn, to_page = wear.printed(random, inked, random.uniform(0.6, 1), device)
                 if scan and _lost_a_part(image, worn, to_page):
                     continue
                 page = Pyramid(worn if scan else image)
@@ -56,19 +59,31 @@ def real_examples(data: Path, seed: int) -> Iterator[Example]:
                         yield Example(pair, Answer.SAME)
 
 
-def chance_likenesses(data: Path, seed: int) -> Iterator[Example]:
-    """What the spotter takes for made-up logos on real pages: digits, headings, stamps and handwriting."""
-    random, logos = Random(seed), []
-    for number in range(MADE_UP_LOGOS):
-        logos.append(Logo(str(number), "logo", _as_png(designs.design(random).artwork)))
-    spotter = DefaultSpotter(Gallery(tuple(logos)))
+def chance_likenesses(data: Path, seed: str) -> Iterator[Example]:
+    """What the spotter takes for made-up logos on real pages: digits, headings, stamps and handwriting.
+
+    Simple logos are mistaken most, so they have a gallery of their own.
+    """
+    random = Random(seed)
+    spotters = [DefaultSpotter(_made_up_gallery(random, most_parts)) for most_parts in (1, math.inf)]
     for name in SETS:
         senders = dict(labelled(data / name)) | {logo.file: logo.sender for logo in prints(data / name)}
         for file, sender in senders.items():
             if not is_held_out(sender or file.name[:8]):
                 page = Pyramid(next(iter(read_pages(file, only=[1]))).image)
-                for pose, _, _ in spotter.verifier.align(page, spotter.propose(page)):
-                    yield Example(pair_of(spotter.index.forms[pose.form], page, pose), Answer.OTHER)
+                for spotter in spotters:
+                    for pose, _, _ in spotter.verifier.align(page, spotter.propose(page)):
+                        yield Example(pair_of(spotter.index.forms[pose.form], page, pose), Answer.OTHER)
+
+
+def _made_up_gallery(random: Random, most_parts: float) -> Gallery:
+    """Without plain logos, which a digit may well be."""
+    logos: list[Logo] = []
+    while len(logos) < MADE_UP_LOGOS:
+        logo = designs.design(random)
+        if len(logo.parts) <= most_parts and not all(map(is_plain, forms_of(logo.artwork))):
+            logos.append(Logo(str(len(logos)), "logo", _as_png(logo.artwork)))
+    return Gallery(tuple(logos))
 
 
 def _lost_a_part(image: Grey, worn: Grey, to_page: NDArray) -> bool:

@@ -38,6 +38,10 @@ def with_neighbours(random: Random, artwork: Grey, logo: Box) -> Grey:
         left, top, right, bottom = (random.choice([random.randint(6, 30), 999, 999]) for _ in range(4))
         corner = (logo.x + logo.width + right, logo.y + logo.height + bottom)
         cv2.rectangle(ink, (logo.x - left, logo.y - top), corner, 255, random.choice([1, 1, 2, 3, 6]))
+    elif random.random() < 0.1:
+        gap, width = random.randint(1, 8), random.randint(1, 6)
+        y = random.choice([logo.y - gap - width, logo.y + logo.height + gap])
+        ink[max(y, 0) : y + width] = 255
     return np.minimum(artwork, 255 - ink)
 
 
@@ -86,6 +90,50 @@ def defaced(random: Random, image: Grey, logo: Box) -> Grey:
 
 
 @dataclass(frozen=True)
+class Copier:
+    """Keeps the edges of solid areas, and washes out their middles."""
+
+    reach: int = 1
+    """How far from an edge the ink holds, in pixels of the artwork."""
+    loss: float = 0
+    """The share of the ink that goes beyond that."""
+
+    def copy(self, image: Grey) -> Grey:
+        if not self.loss:
+            return image
+        around = cv2.blur(image, (2 * self.reach + 1,) * 2).astype(np.float32)
+        edges = np.clip(290 - 7 * (around - image), 0, 255)
+        return np.asarray(np.minimum(edges, 255 - (1 - self.loss) * (255 - image)), np.uint8)
+
+
+def copier(random: Random) -> Copier:
+    return Copier(random.randint(2, 8), min(random.uniform(0.4, 1.5), 1))
+
+
+def inked(random: Random, image: Grey, harshness: float) -> Grey:
+    """Now and then with strokes that have spread, thinned or broken up, or with streaks without toner."""
+    roll = random.random()
+    if roll < 0.24:
+        soft = cv2.GaussianBlur(image, (0, 0), 0.7 + random.uniform(0.3, 1.5) * harshness).astype(np.float32)
+        unevenly = 1 + 0.25 * _noise(random, image.shape, random.choice([2, 8, 32]))
+        gain = np.maximum((1.3 + random.uniform(0.5, 2.5) * harshness) * unevenly, 1)
+        # Greys keep their tones, or a pale part would vanish.
+        reach = np.ones((5, 5), np.uint8)
+        if roll < 0.13:
+            return np.maximum(255 - (255 - soft) * gain, cv2.erode(image, reach)).astype(np.uint8)
+        darkest = cv2.erode(image, reach).astype(np.float32)
+        return np.minimum(darkest + np.maximum(soft - darkest, 0) * gain**0.7, 255).astype(np.uint8)
+    if roll < 0.32:
+        gaps = _noise(random, image.shape, random.choice([2, 3, 4]))
+        gaps = gaps + 0.6 * _noise(random, image.shape, 32)
+        return np.where(gaps > random.uniform(2, 2.6) - 1.7 * harshness, np.uint8(255), image)
+    if roll < 0.35:
+        streaks = _noise(random, image.shape, random.choice([1, 2])) > random.uniform(2, 2.4) - harshness
+        return np.where(random.choice([streaks[:1], streaks[:, :1]]), np.uint8(255), image)
+    return image
+
+
+@dataclass(frozen=True)
 class Scanner:
     kind: str
     blur: float = 0
@@ -107,9 +155,15 @@ class Scanner:
             return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
         if self.kind == "dithered":
             values = 255 * (values / 255) ** random.uniform(0.7, 1.4)
-            if random.random() < 0.6:
+            if random.random() < 0.5:  # Coloured ink, or tinted paper.
+                ink, paper = random.uniform(0, 150) * harshness, 255 - random.choice([0, 0, 60]) * harshness
+                values = ink + (paper - ink) / 255 * values
+            if (roll := random.random()) < 0.4:
                 return np.asarray(Image.fromarray(values.astype(np.uint8)).convert("1").convert("L"))
-            screen = np.cos(np.add.outer(*map(np.arange, image.shape)) * (pitch := random.uniform(0.9, 1.6)))
+            if roll < 0.55:
+                return np.where(values < 128 + 55 * _noise(random, image.shape, 1), 0, 255).astype(np.uint8)
+            pitch = random.uniform(0.9 - 0.35 * harshness, 1.6)
+            screen = np.cos(np.add.outer(*map(np.arange, image.shape)) * pitch)
             screen *= np.cos(np.subtract.outer(*map(np.arange, image.shape)) * pitch)
             return np.where(values < 128 + 120 * screen, 0, 255).astype(np.uint8)
         if random.random() < 0.15 * harshness:  # A copier keeps the edges of a solid area, and washes it out.
@@ -124,8 +178,8 @@ class Scanner:
             * random.uniform(5, 55)
             * harshness
         )
-        if random.random() < 0.2 * harshness:
-            specks = _noise(random, image.shape, random.choice([1, 2])) > random.uniform(0.9, 2.8)
+        if random.random() < 0.3 * harshness:
+            specks = _noise(random, image.shape, random.choice([1, 2, 3])) > random.uniform(0.5, 2.4)
             values[specks] = random.choice([0, 0, 255])
         return np.where(values < self.level, 0, 255).astype(np.uint8)
 
@@ -133,7 +187,7 @@ class Scanner:
 def scanner(random: Random, harshness: float) -> Scanner:
     """`harshness` runs from 0 to 1."""
     kind = random.choices(
-        ["none", "grey", "dithered", "bitonal"], [3 - 2 * harshness, 1.5, 1, 3 + 5 * harshness]
+        ["none", "grey", "dithered", "bitonal"], [3 - 2 * harshness, 1.5, 1.6, 3 + 5 * harshness]
     )[0]
     level = round(148 + random.uniform(-1, 1) * (30 + 55 * harshness))
     return Scanner(kind, random.uniform(0.4, 0.7 + 0.6 * harshness), level, harshness)

@@ -7,6 +7,7 @@ import numpy as np
 
 from logospot_ops.documents.page import Grey
 from logospot_ops.retrieval.entries import LIGHT, SHAPE, Entry, features_of, stacked
+from logospot_ops.spotting.default.forms import prints_of
 from logospot_ops.spotting.default.pose import Floats, Novelty, Pose
 from logospot_ops.spotting.default.shapes import describe_shapes, shape_rows
 
@@ -29,7 +30,7 @@ class Probes(NamedTuple):
 
 
 def probes_of(forms: Sequence[Grey]) -> Probes:
-    features, views = shape_rows(forms)
+    features, views = shape_rows([*map(prints_of, forms)])
     whole = Probes(features, views["form"], views["to_box"])
     cut = [_cut_off(form, number) for number, form in enumerate(forms)]
     return Probes(*map(np.concatenate, zip(whole, *cut, strict=True)))

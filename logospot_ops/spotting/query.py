@@ -6,7 +6,7 @@ import numpy as np
 
 from logospot_ops.documents.page import PAGE_DPI, Box, Grey
 from logospot_ops.spotting.default.alignment import Pyramid
-from logospot_ops.spotting.default.forms import forms_of
+from logospot_ops.spotting.default.forms import forms_of, prints_of
 from logospot_ops.spotting.default.keypoints import find_keypoints, keypoint_rows, propose_by_keypoints
 from logospot_ops.spotting.default.layout import dark_shapes, light_shapes
 from logospot_ops.spotting.default.neighbours import Lookup
@@ -58,8 +58,8 @@ class LogoQuery:
 
     @cached_property
     def _keypoints(self) -> Lookup:
-        return Lookup.of(*keypoint_rows(self.forms))
+        return Lookup.of(*keypoint_rows([*map(prints_of, self.forms)]))
 
     @cached_property
     def _shapes(self) -> Lookup:
-        return Lookup.of(*shape_rows(self.forms))
+        return Lookup.of(*shape_rows([*map(prints_of, self.forms)]))

@@ -4,9 +4,13 @@ from itertools import cycle
 from random import Random
 
 import pytest
+from PIL import Image
 
 from benchmarks import spotting_pages as pages
+from benchmarks import spotting_stages as stages
 from logospot_ops.api import LogoFinder
+from logospot_ops.documents.page import PAGE_DPI
+from logospot_ops.documents.reading import read_pages
 
 pytestmark = pytest.mark.full
 
@@ -26,7 +30,7 @@ def routes(finder, labels):
     return sum(right) / len(right), [name for name, truth, sender in named if sender not in (truth, None)]
 
 
-@pytest.mark.parametrize(("name", "least"), [("stations", 0.96), ("tobacco", 0.9), ("modern", 0.96)])
+@pytest.mark.parametrize(("name", "least"), [("stations", 0.97), ("tobacco", 0.94), ("modern", 0.97)])
 def test_real_mail(data, name, least):
     right, wrong = routes(LogoFinder(data / name / "gallery"), sample(data / name, 40, 20))
     assert right >= least
@@ -40,7 +44,7 @@ def test_loose_boxes_and_an_office_scanner(data, tmp_path):
     right, wrong = routes(
         finder, [(pages.scan(file, kind, tmp_path), sender) for (file, sender), kind in labels]
     )
-    assert right >= 0.9
+    assert right >= 0.96
     assert wrong == []
 
 
@@ -48,7 +52,7 @@ def test_distorted_scans(data, tmp_path):
     labels = zip(sample(data / "tobacco", 42, 0), cycle(pages.DISTORTIONS))
     distorted = [(pages.distort(file, kind, tmp_path), sender) for (file, sender), kind in labels]
     right, wrong = routes(LogoFinder(data / "tobacco/gallery"), distorted)
-    assert right >= 0.88
+    assert right >= 0.92
     assert wrong == []
 
 
@@ -62,7 +66,7 @@ def test_hundreds_of_icons_and_their_strangers(data, tmp_path):
         )
     ]
     right, wrong = routes(finder, icons)
-    assert right >= 0.8
+    assert right >= 0.9
     assert wrong == []
 
 
@@ -73,5 +77,17 @@ def test_digits_and_lines_of_text_are_none_of_a_thousand_icons(data):
 
 def test_the_papers_method(data):
     right, wrong = routes(LogoFinder(data / "tobacco/gallery", "paper"), sample(data / "tobacco", 10, 4))
-    assert right >= 0.7
+    assert right >= 0.8
     assert len(wrong) <= 1
+
+
+@pytest.mark.parametrize(("wear", "least"), [(stages.washed_out, 0.9), (stages.grainy, 0.9)])
+def test_harsh_wear(data, tmp_path, wear, least):
+    worn = []
+    for file, sender in sample(data / "stations", 30, 10):
+        (page,) = read_pages(file, only=[1])
+        Image.fromarray(wear(page.image)).save(path := tmp_path / f"{file.stem}.tif", dpi=(PAGE_DPI,) * 2)
+        worn.append((path, sender))
+    right, wrong = routes(LogoFinder(data / "stations/gallery"), worn)
+    assert right >= least
+    assert wrong == []

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
+from benchmarks import spotting_stages
 from logospot_ops.demo import logos
 from logospot_ops.spotting.match import THRESHOLD, VARIANT
 from logospot_ops.spotting.methods import make_spotter
@@ -34,6 +35,15 @@ def speckled(page):
 def ruled(page):
     ImageDraw.Draw(page).line((0, 112, 800, 112), 0, 2)
     return page
+
+
+def washed_out(page):
+    return Image.fromarray(spotting_stages.washed_out(np.asarray(page)))
+
+
+def grainy(page):
+    grain = np.random.default_rng(0).random((page.height // 2, page.width // 2)) < 0.2
+    return Image.fromarray(np.where(np.kron(grain, np.ones((2, 2))), np.uint8(0), bitonal(page, 200)))
 
 
 WEAR = {
@@ -126,6 +136,29 @@ def station(number):
     pen.line((0, 95, 240, 95), 255, 6)
     pen.text((120, 178), number, 255, sheets.font(140, logos.SANS_BOLD), anchor="mm")
     return logo
+
+
+def test_grain_is_no_ring_around_a_logo_and_hides_none():
+    verdict, ringed = judge_of({"wave": station("17")}), sheet(station("17"), width=150, at=(120, 90))
+    assert verdict(grainy(ringed)).sender == "wave"
+    ImageDraw.Draw(ringed).ellipse((70, 46, 320, 296), None, 0, 4)
+    assert VARIANT <= verdict(grainy(ringed)).guess.score < THRESHOLD
+
+
+@pytest.mark.parametrize(("printed", "sender"), [(BANK, BANK), (LABS, LABS), (STRANGER, None)])
+def test_a_washed_out_print_is_known_by_its_outline(verdict, printed, sender):
+    assert verdict(washed_out(sheet(logos.logo(printed)))).sender == sender
+
+
+def test_a_line_drawing_is_not_a_simple_solid_logo():
+    solid, drawn = (Image.new("L", (220, 240), 255) for _ in range(2))
+    corners = [(110, 10), (210, 65), (210, 175), (110, 230), (10, 175), (10, 65)]
+    ImageDraw.Draw(solid).polygon(corners, 0)
+    ImageDraw.Draw(drawn).polygon(corners, None, 0, 18)
+    for corner in corners[1::2]:
+        ImageDraw.Draw(solid).line([(110, 120), corner], 255, 6)
+        ImageDraw.Draw(drawn).line([(110, 120), corner], 0, 18)
+    assert not judge_of({"cube": solid})(sheet(drawn, width=120)).counted
 
 
 def test_one_other_digit_is_another_sender():

@@ -12,6 +12,12 @@ SIDE = 128
 """A form has the area of a square of this side, whatever its shape."""
 INK = 215
 LIGHTEST_GROUND = 170
+LEAST_SOLID = 0.2
+"""The share of a form's dark ink that must wash out for its outline to be another picture."""
+LEAST_INTRICACY = 6
+
+Prints = list[Grey]
+"""A form, and then other ways in which it may come out. All have its shape."""
 
 
 def forms_of(crop: Grey) -> list[Grey]:
@@ -42,13 +48,30 @@ def trimmed(reading: Grey) -> tuple[Grey, Box]:
     return resized(box.crop(np.where(scraps, np.uint8(255), reading)), SIDE), box
 
 
-def prints_of(form: Grey) -> list[Grey]:
+def prints_of(form: Grey) -> Prints:
     """The form as it is, then as scanners and faxes render it: bitonal, with too much ink or too little."""
     soft = cv2.GaussianBlur(form, (0, 0), 1.5)
     prints = [form, _bitonal(soft, INK), _bitonal(soft, 60)]
     if _has_tones(form):
         prints += [_bitonal(form, 105), _bitonal(form, 160)]
     return [image for image in prints if 0.03 < np.mean(image < INK) < 0.97 or image is form]
+
+
+def outline_of(form: Grey) -> Grey | None:
+    """The form as from a copier that keeps only the edges of solid areas.
+
+    None if it has few of those, or is so simple that its outline may be a stranger's line drawing.
+    """
+    around = cv2.GaussianBlur(np.pad(form, 8, constant_values=255), (0, 0), 2.5)[8:-8, 8:-8]
+    outline = np.interp(around - form.astype(np.float32), (6, 22), (255, 0)).astype(np.uint8)
+    dark = form < LIGHTEST_GROUND
+    is_solid = np.count_nonzero(outline[dark] > INK) > LEAST_SOLID * np.count_nonzero(dark)
+    return outline if is_solid and intricacy_of(form) >= LEAST_INTRICACY else None
+
+
+def intricacy_of(image: NDArray) -> float:
+    """How many edges between dark and light a line across it meets, on average."""
+    return float(np.mean([np.diff(image > 128, axis=axis).sum(axis).mean() for axis in (0, 1)]))
 
 
 def resized(image: Grey, side: float) -> Grey:

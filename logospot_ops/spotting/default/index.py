@@ -13,9 +13,10 @@ import numpy as np
 from filelock import FileLock
 
 from logospot_ops.documents.page import Grey
-from logospot_ops.spotting.default.forms import forms_of
+from logospot_ops.spotting.default.forms import Prints, forms_of, outline_of, prints_of
 from logospot_ops.spotting.default.keypoints import keypoint_rows
 from logospot_ops.spotting.default.neighbours import Lookup
+from logospot_ops.spotting.default.plainness import is_plain
 from logospot_ops.spotting.default.shapes import shape_rows
 from logospot_ops.spotting.gallery import Logo
 from logospot_ops.spotting.logo_image import decode_enrolled
@@ -47,14 +48,14 @@ class LogoIndex:
         forms, digests = _forms_of(logos)
         self.keypoints.add(*keypoint_rows(forms, len(self.forms)))
         self.shapes.add(*shape_rows(forms, len(self.forms)))
-        self.forms += forms
+        self.forms += [prints[0] for prints in forms]
         self.digests += digests
 
 
 def build_index(logos: Logos) -> LogoIndex:
     forms, digests = _forms_of(logos)
     keypoints, shapes = Lookup.of(*keypoint_rows(forms), probes=6), Lookup.of(*shape_rows(forms), probes=20)
-    return LogoIndex(forms, digests, len(logos), keypoints, shapes)
+    return LogoIndex([prints[0] for prints in forms], digests, len(logos), keypoints, shapes)
 
 
 def cached_index(logos: Logos, folder: Path | None) -> LogoIndex:
@@ -83,11 +84,20 @@ def cached_index(logos: Logos, folder: Path | None) -> LogoIndex:
     return index or build_index(logos)
 
 
-def _forms_of(logos: Logos) -> tuple[list[Grey], list[str]]:
-    each = {digest: forms_of(decode_enrolled(logo).pixels) for digest, logo in logos.items()}
+def _forms_of(logos: Logos) -> tuple[list[Prints], list[str]]:
+    each = {digest: _with_outline(forms_of(decode_enrolled(logo).pixels)) for digest, logo in logos.items()}
     return [form for forms in each.values() for form in forms], [
         digest for digest in each for _ in each[digest]
     ]
+
+
+def _with_outline(forms: list[Grey]) -> list[Prints]:
+    """A washed-out print is proposed, aligned and scored by the logo's outline, as a form of its own.
+
+    A plain logo gets none, since its outline might not count as plain.
+    """
+    outline = outline_of(forms[0]) if forms else None
+    return [*map(prints_of, forms), *([] if outline is None or is_plain(forms[0]) else [[outline]])]
 
 
 def _nearest(wanted: Collection[str], folder: Path) -> tuple[Path, LogoIndex | None]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logospot_ops.documents.page import Box, Grey
-from logospot_ops.spotting.default.forms import prints_of, resized
+from logospot_ops.spotting.default.forms import Prints, resized
 from logospot_ops.spotting.default.neighbours import Lookup, nearest
 from logospot_ops.spotting.default.pose import Floats, Pose
 
@@ -35,9 +35,9 @@ class Keypoints(NamedTuple):
     descriptors: Floats
 
 
-def keypoint_rows(forms: Sequence[Grey], first: int = 0) -> tuple[Floats, np.ndarray]:
+def keypoint_rows(forms: Sequence[Prints], first: int = 0) -> tuple[Floats, np.ndarray]:
     """Descriptors and KEYPOINT rows of the forms, which are numbered from `first`."""
-    each = [_of_form(form) for form in forms]
+    each = [_of_form(prints) for prints in forms]
     places, arrows, descriptors = _joined(each)
     owners = np.repeat(first + np.arange(len(forms)), [len(found.places) for found in each])
     return descriptors, np.rec.fromarrays([owners, places, arrows], dtype=KEYPOINT)
@@ -113,9 +113,9 @@ def _similarity(source: Points, target: Points, arrows: Points, turns: Points) -
     return np.array([[turn.real, -turn.imag, centre.real], [turn.imag, turn.real, centre.imag]], np.float64)
 
 
-def _of_form(form: Grey) -> Keypoints:
+def _of_form(prints: Prints) -> Keypoints:
     found = []
-    for image in prints_of(form):
+    for image in prints:
         padded = np.pad(resized(image, LOGO_SIDE), MARGIN, constant_values=255)
         places, arrows, descriptors = _root_sift(padded)
         centre = complex(*padded.shape[::-1]) / 2

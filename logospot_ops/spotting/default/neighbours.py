@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from logospot_ops.spotting.default.pose import Floats
 
-EXACT_UP_TO = 4000
+EXACT_UP_TO = 1500
 
 # By default faiss multiplies matrices only from a thousand queries on. It is twice as fast for a page's too.
 faiss.cvar.distance_compute_blas_threshold = 4000

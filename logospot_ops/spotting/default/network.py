@@ -1,69 +1,78 @@
 """The learned comparison: the same logo, a variant of it, or another? `make train` makes its weights."""
 
+import json
 import math
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from logospot_ops.spotting.default.forms import intricacy_of
 from logospot_ops.spotting.default.pairs import MARGIN, Pair
 from logospot_ops.spotting.default.pose import Floats
 from logospot_ops.spotting.match import THRESHOLD, VARIANT
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
+"""Its limits lie beside it, as JSON."""
 PLANES = 7
 STRIDES = (3, 2, 1, 2, 1, 2)
 RELATED_FROM = 1.0
-"""The log odds of being related that score VARIANT. T takes even odds of being the same."""
-EDGES_ON_A_LINE, CLEARLY_RELATED = (4, 8.5), (7.3, 2.5)
-"""T also takes these log odds of being related, for a simple and for an intricate logo. Digits and lines of
-text resemble a simple one by chance."""
-IN_DOUBT = (-4.0, 4.5)
-"""Between these log odds of being the same, a pair is worth closer looks."""
+"""The log odds of being related that score VARIANT."""
 CLOSE_UP = 0.65
-RIM = ((0, 0.19, 0.34, 0.81), (0.66, 0.19, 1, 0.81), (0.19, 0, 0.81, 0.34), (0.19, 0.66, 0.81, 1))
-"""Where a seal has its legend: top, left, bottom and right. Like CLOSE_UP, in shares of the pair's sides."""
+"""As a share of the pair's sides."""
+
+
+class Limits(NamedTuple):
+    """What the network's log odds must reach for T. The training fits them on logos that it left out."""
+
+    same: float
+    """Of being the same logo."""
+    sure: float
+    """From these on, no closer look is taken."""
+    related: float
+    """Of being related, for the simplest logo. Digits and lines of text resemble one by chance."""
+    related_by_detail: float
+    """How that changes with `detail_of` a logo."""
 
 
 def score_of(pair: Pair) -> float:
     """From 0 to 1: the same logo from THRESHOLD on, a variant from VARIANT on."""
-    same, related = log_odds(pair, _weights())
+    weights, limits = _shipped()
+    same, related = log_odds(pair, weights)
     if related < RELATED_FROM:
         return 2 * VARIANT * _sigmoid(related - RELATED_FROM)
-    edges = np.mean([np.diff(pair[0] > 128, axis=axis).sum(axis).mean() for axis in (0, 1)])
-    clearly = related - np.interp(edges, EDGES_ON_A_LINE, CLEARLY_RELATED)
-    if clearly > 0 and IN_DOUBT[0] < same < IN_DOUBT[1]:
-        same = _looked_at_closely(pair, (same + _mean_odds(pair[:, ::-1, ::-1])) / 2)
-    return float(np.interp(_sigmoid(min(same, clearly)), (0, 0.5, 1), (VARIANT, THRESHOLD, 1)))
+    clearly = related - limits.related - limits.related_by_detail * detail_of(pair)
+    if clearly > 0 and limits.same < same < limits.sure:
+        same = looked_at_closely(pair, same, weights)
+    return float(np.interp(_sigmoid(min(same - limits.same, clearly)), (0, 0.5, 1), (VARIANT, THRESHOLD, 1)))
 
 
-def _looked_at_closely(pair: Pair, whole: float) -> float:
-    """In the whole, a short name counts for too little beside a large frame, above all on a worn print."""
+def detail_of(pair: Pair) -> float:
+    """Of its logo, from 0 for a blot to about 3 for an engraving."""
+    return math.log(max(intricacy_of(pair[0]), 1))
+
+
+def looked_at_closely(pair: Pair, same: float, weights: Sequence[Floats]) -> float:
+    """Lower the log odds `same` to their mean with the pair turned and two close-ups of its worst fit.
+
+    In the whole, a short name counts for too little beside a large frame, above all on a worn print.
+    """
     *_, unknown, misfit = cv2.split(planes_of(pair))
     shape = np.array(misfit.shape)
     worst = np.unravel_index(cv2.GaussianBlur(misfit * (unknown == 0), (0, 0), 5).argmax(), misfit.shape)
     size = (CLOSE_UP * shape).astype(int)
-    corner = np.clip(worst - size // 2, MARGIN, shape - MARGIN - size)
-    close_up = _enlarged(pair, corner, corner + size, misfit.shape)
-    if (odds := (whole + _mean_odds(close_up[:, ::-1], close_up[:, :, ::-1])) / 2) < 0:
-        return odds
-    strips = (np.reshape(RIM, (4, 2, 2)) * shape).astype(int)
-    grids = (66, 156), (66, 156), (156, 66), (156, 66)
-    rim = _mean_odds(*(_enlarged(pair, a, b, grid) for (a, b), grid in zip(strips, grids, strict=True)))
-    return min(odds, (whole + 3 * rim) / 4)
-
-
-def _enlarged(pair: Pair, start: np.ndarray, end: np.ndarray, grid: Sequence[int]) -> Pair:
-    logo, page = (cv2.resize(image[start[0] : end[0], start[1] : end[1]], grid[::-1]) for image in pair)
-    return np.array([np.pad(logo[MARGIN:-MARGIN, MARGIN:-MARGIN], MARGIN), page])
-
-
-def _mean_odds(*views: Pair) -> float:
-    """Of being the same. The network errs differently on each view, so the mean is surer than any."""
-    return float(np.mean([log_odds(np.ascontiguousarray(view), _weights())[0] for view in views]))
+    top, left = np.clip(worst - size // 2, MARGIN, shape - MARGIN - size)
+    logo, page = (
+        cv2.resize(one[top : top + size[0], left : left + size[1]], one.shape[::-1]) for one in pair
+    )
+    close_up = np.array([np.pad(logo[MARGIN:-MARGIN, MARGIN:-MARGIN], MARGIN), page])
+    views = pair[:, ::-1, ::-1], close_up[:, ::-1], close_up[:, :, ::-1]
+    others = [log_odds(np.ascontiguousarray(view), weights)[0] for view in views]
+    return float(min(same, np.mean([same, *others])))
 
 
 def log_odds(pair: Pair, weights: Sequence[Floats]) -> Floats:
@@ -115,7 +124,11 @@ def _sigmoid(odds: float) -> float:
     return 0.5 + 0.5 * math.tanh(odds / 4)
 
 
-@cache
-def _weights() -> list[Floats]:
-    with np.load(WEIGHTS) as layers:
+def load_weights(path: Path) -> list[Floats]:
+    with np.load(path) as layers:
         return [layer.astype(np.float32) for layer in layers.values()]
+
+
+@cache
+def _shipped() -> tuple[list[Floats], Limits]:
+    return load_weights(WEIGHTS), Limits(**json.loads(WEIGHTS.with_suffix(".json").read_text()))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from logospot_ops.documents.page import Grey
-from logospot_ops.spotting.default.forms import prints_of, resized
+from logospot_ops.spotting.default.forms import Prints, resized
 from logospot_ops.spotting.default.layout import Boxes, dark_shapes
 from logospot_ops.spotting.default.neighbours import Lookup, nearest
 from logospot_ops.spotting.default.pose import Floats, Novelty, Pose
@@ -34,13 +34,13 @@ VIEW = np.dtype([("form", np.int32), ("to_box", np.float32, (2, 3))])
 """`to_box` leads from the form's frame to that of a box of ink, which runs from 0 to 1 both ways."""
 
 
-def shape_rows(forms: Sequence[Grey], first: int = 0) -> tuple[Floats, np.ndarray]:
+def shape_rows(forms: Sequence[Prints], first: int = 0) -> tuple[Floats, np.ndarray]:
     """Descriptors and VIEW rows of the forms, which are numbered from `first`."""
     rows, descriptors = [], []
-    for number, form in enumerate(forms, first):
-        small, *others = (resized(image, LOGO_SIDE) for image in prints_of(form))
+    for number, prints in enumerate(forms, first):
+        small, *others = (resized(image, LOGO_SIDE) for image in prints)
         views = [(small, _parts(small), 0.0), *((image, _whole(image), 0.0) for image in others)]
-        if max(form.shape) > 1.5 * min(form.shape):  # Skew changes the box of a long logo too much.
+        if max(prints[0].shape) > 1.5 * min(prints[0].shape):  # Skew changes the box of a long logo too much.
             for skew in -SKEW, SKEW:
                 skewed = _skewed(small, skew)
                 views.append((skewed, _whole(skewed), skew))

@@ -15,7 +15,8 @@ SIDE, MARGIN = 100, 55
 NEAR = 12
 """In pixels of a view in which the logo has a side of SIDE."""
 GRAIN = 300
-"""More pieces of ink than text has. Then only solid ones count, since specks run together like letters."""
+"""More pieces of ink than text has. Specks run together like letters or a ring, so then only solid or
+deep black ink counts."""
 TEXT_HEIGHT = 30
 """In pixels at PAGE_DPI. A logo that is lower may be a word of an address or a sentence."""
 
@@ -27,12 +28,14 @@ def is_part_of_more(form: Grey, page: Pyramid, pose: Pose, pixel: float = 1) -> 
     view = frame.sample(page, page.level_for(pose.side / SIDE), pose.matrix, paper)
     view = 255 - view if pose.light else view
     logo = Box(MARGIN, MARGIN, view.shape[1] - 2 * MARGIN, len(view) - 2 * MARGIN)
-    ink = view < np.dot(np.quantile(logo.crop(view), [0.02, 0.98]), [0.3, 0.7])
-    if _is_held(ink.view(np.uint8)):
+    outside = np.pad(np.zeros(np.add(logo[:1:-1], 4), bool), MARGIN - 2, constant_values=True)
+    tones = np.quantile(logo.crop(view), [0.02, 0.98])
+    ink = thin = view < np.dot(tones, [0.3, 0.7])
+    if len(pieces_of(ink & outside)[1]) > GRAIN:
+        ink, thin = cv2.blur(ink.astype(np.float32), (3, 3)) > 0.7, view < np.dot(tones, [0.6, 0.4])
+    if _is_held(ink.view(np.uint8)) or _is_held(thin.view(np.uint8)):
         return True
-    ink[MARGIN - 2 : 2 - MARGIN, MARGIN - 2 : 2 - MARGIN] = False
-    if len(stats := pieces_of(ink)[1][1:]) > GRAIN:
-        stats = pieces_of(cv2.blur(ink.astype(np.float32), (3, 3)) > 0.7)[1][1:]
+    stats = pieces_of(ink & outside)[1][1:]
     boxes, sizes = stats[:, :4], sizes_of(stats)
     letters = np.flatnonzero((sizes > 3) & (stats[:, 4] > 0.15 * boxes[:, 2] * boxes[:, 3]))
     if logo.height * pose.side / SIDE * pixel < TEXT_HEIGHT:

@@ -4,6 +4,7 @@ A cut that takes in too much only misses letters, but one that holds only a part
 without the station's name, may match a stranger's. So a mark takes in all the large ink near it.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import NamedTuple
@@ -12,14 +13,14 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from logospot_ops.analysis.ink import ink_of, marks_on_bands, rules_in
 from logospot_ops.analysis.layout import is_legible
 from logospot_ops.analysis.page import PageAnalysis
 from logospot_ops.documents.page import CELL, Box, Grey
 from logospot_ops.documents.text.glyphs import Boxes
 from logospot_ops.documents.text.page_text import HEAD, Line, around
 from logospot_ops.languages.names import has_legal_form
-from logospot_ops.retrieval.bands import marks_on_bands
-from logospot_ops.retrieval.regions import ink_of, rules_in
+from logospot_ops.spotting.default.layout import part_boxes
 from logospot_ops.spotting.verdict import same_place
 
 TALL = 4 * CELL
@@ -37,6 +38,7 @@ LARGE = 1.8
 """Times the size of the page's ordinary type. Larger lettering may be part of a logo."""
 RANDOM = 0.31
 """How much neighbouring cells of a code differ at least. In a clean print it is 0.5."""
+FEW_ROWS = 4
 MOST_CORES, MOST_MARKS = 30, 2
 LOWEST = 0.24
 """Of the page's height. Lower down stand the addressee's barcode and the post room's stamps."""
@@ -49,17 +51,31 @@ class Candidates(NamedTuple):
     """In `upright`, from the top."""
 
 
+class _Type(NamedTuple):
+    """What is known of a page's type. Boxes are in its pixels."""
+
+    ordinary: list[Box]
+    plain: list[Box]
+    """Lines that no mark begins with, however large."""
+    least_side: float = 0
+    """Below this, a mark may be type that was not read."""
+    may_be_penned: bool = False
+
+
 def logo_candidates(picture: Grey, analysis: PageAnalysis) -> Candidates:
     """Find the marks in the page's head that may be a logo."""
     upright = np.ascontiguousarray(np.rot90(picture, analysis.text.turn // 90))
-    return Candidates(upright, _find_marks(upright, analysis))
+    ink = _head_ink(upright)
+    return Candidates(upright, _find_marks(upright, ink, _pieces(ink), _read_type(upright, analysis)))
 
 
-def _find_marks(page: Grey, analysis: PageAnalysis) -> list[Box]:
-    ink = _ink(page[: round(1.1 * HEAD * max(page.shape))])
-    stats = np.asarray(cv2.connectedComponentsWithStats(ink)[2][1:], np.int32)
-    pieces, (width, height, area) = stats[:, :4], stats[:, 2:].T
+def unread_logo_candidates(page: Grey) -> list[Box]:
+    """Find the same marks on a page whose text has not been read. Type is then told by its size alone."""
+    pieces = _pieces(ink := _head_ink(page))
+    return _find_marks(page, ink, pieces, _unread_type(ink, pieces))
 
+
+def _read_type(page: Grey, analysis: PageAnalysis) -> _Type:
     def on_page(lines: Iterable[Line]) -> list[Box]:
         text = analysis.text
         return [line.box.scaled(page.shape[1] / text.width, page.shape[0] / text.height) for line in lines]
@@ -70,43 +86,76 @@ def _find_marks(page: Grey, analysis: PageAnalysis) -> list[Box]:
     ordinary = on_page(line for line in read if line.size <= LARGE * analysis.type_size)
     # A PDF's own text is type, however large. OCR also reads the lettering of logos.
     is_plain = (line.is_exact or analysis.is_stock(line) or has_legal_form(line.folded) for line in read)
-    type_ = on_page(compress(read, is_plain))
+    plain = on_page(compress(read, is_plain))
+    if not analysis.text.ocr:
+        return _Type(ordinary, plain)
+    return _Type(ordinary, plain, 2 * analysis.type_size * page.shape[0] / analysis.text.height, True)
+
+
+def _unread_type(ink: Grey, pieces: Boxes) -> _Type:
+    """Take rows of small pieces for ordinary type, unless they stand out from the rest and are no block."""
+    drawn = np.zeros_like(ink)
+    widths, heights = pieces[:, 2:4].T
+    letters = pieces[(heights >= CELL) & (heights < TALL) & (widths < 4 * heights), :4]
+    for x, y, width, height in letters.tolist():
+        drawn[y : y + height, x : x + width + height // 2] = 1
+    rows = part_boxes(drawn)
+    rows = rows[rows[:, 2] > 1.5 * rows[:, 3]]
+    if len(rows) < FEW_ROWS:
+        return _Type([], [])
+    (left, top), (right, bottom) = rows[:, :2].T, (rows[:, :2] + rows[:, 2:]).T
+    above = (left[:, None] < right) & (right[:, None] > left) & (top[:, None] > top)
+    above &= top[:, None] - bottom < 0.8 * rows[:, 3]
+    is_between = above.any(axis=0) & above.any(axis=1)
+    is_in_a_block = is_between | (above | above.T)[:, is_between].any(axis=1)
+    is_ordinary = is_in_a_block | (rows[:, 3] <= np.median(rows[:, 3]))
+    return _Type([Box(*row) for row in rows[is_ordinary].tolist()], [])
+
+
+def _pieces(ink: Grey) -> NDArray[np.int32]:
+    """Shape (n, 5): each connected piece's box and area."""
+    stats = cv2.connectedComponentsWithStatsWithAlgorithm(ink, 8, cv2.CV_32S, cv2.CCL_GRANA)[2][1:]
+    return np.asarray(stats[stats[:, 4] >= CELL**2 / 3], np.int32)
+
+
+def _find_marks(page: Grey, ink: Grey, stats: NDArray[np.int32], type_: _Type) -> list[Box]:
+    pieces, (width, height, area) = stats[:, :4], stats[:, 2:].T
     frame = (width > ink.shape[1] / 2) | ((area < 0.08 * width * height) & (width * height > 100 * CELL**2))
     thin = np.maximum(width, height) > 12 * np.minimum(width, height) + 7 * CELL
-    free = ~_lie_in(pieces, ordinary) & ~frame & ~thin & (area >= CELL**2 / 3)
-    cores = np.flatnonzero(free & (height >= TALL) & (width >= TALL / 2) & ~_lie_in(pieces, type_))
+    free = ~_lie_in(pieces, type_.ordinary) & ~frame & ~thin
+    cores = np.flatnonzero(free & (height >= TALL) & (width >= TALL / 2) & ~_lie_in(pieces, type_.plain))
 
     marks: list[Box] = []
     for core in pieces[cores[np.argsort(-area[cores], kind="stable")[:MOST_CORES]]]:
         if all(_gaps(core[None], mark)[0] >= 0 for mark in marks):
             box = _grown(Box(*core.tolist()), pieces[free])
             marks = [mark for mark in marks if _gaps(np.array([mark]), box)[0] >= 0] + [box]
-    unread_type = 2 * analysis.type_size * page.shape[0] / analysis.text.height
     kept = [
         mark
         for mark in marks
         if mark.y < LOWEST * max(page.shape)
         and _has_a_logo_s_shape(mark, ink)
-        and not (_holds_text(mark, ordinary) or _is_a_barcode(mark.crop(page)))
-        and not (analysis.text.ocr and (min(mark[2:]) < unread_type or _is_handwriting_or_dirt(mark, ink)))
+        and not (_holds_text(mark, type_.ordinary) or _is_a_barcode(mark.crop(page)))
+        and min(mark[2:]) >= type_.least_side
+        and not (type_.may_be_penned and _is_handwriting_or_dirt(mark, ink))
     ]
     boldest = sorted(kept, key=lambda mark: -np.count_nonzero(mark.crop(ink)))[:MOST_MARKS]
     return sorted(boldest, key=lambda mark: mark.y)
 
 
-def _ink(head: Grey) -> Grey:
-    ink = ink_of(head)
+def _head_ink(page: Grey) -> Grey:
+    ink = ink_of(head := page[: math.ceil(1.1 * HEAD * max(page.shape))])
     for band, marks in marks_on_bands(head, ink):
         ink[band] = marks[band]
     return ink & ~rules_in(ink, length=175, width=7)
 
 
-def _lie_in(pieces: Boxes, lines: Iterable[Box]) -> NDArray[np.bool_]:
-    near, far = pieces[:, :2], pieces[:, :2] + pieces[:, 2:]
-    inside = np.zeros(len(pieces), bool)
-    for line in lines:
-        inside |= (near + 3 >= line[:2]).all(axis=1) & (far - 3 <= np.add(line[:2], line[2:])).all(axis=1)
-    return inside
+def _lie_in(pieces: Boxes, lines: Sequence[Box]) -> NDArray[np.bool_]:
+    x, y, width, height = pieces.T[:, :, None]
+    left, top, across, down = np.array(lines, np.int32).reshape(-1, 4).T
+    within = (x + 3 >= left) & (x + width - 3 <= left + across)
+    within &= (y + 3 >= top) & (y + height - 3 <= top + down)
+    return np.asarray(within.any(axis=1))
 
 
 def _grown(box: Box, pieces: Boxes) -> Box:

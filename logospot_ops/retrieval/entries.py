@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logospot_ops.analysis.logo_candidates import unread_logo_candidates
 from logospot_ops.documents.page import Box, Grey
 from logospot_ops.retrieval import descriptors
-from logospot_ops.retrieval.emblems import find_emblems
 from logospot_ops.retrieval.miniature import ZOOM, halved, pack
 from logospot_ops.retrieval.regions import bold_shapes, without_rules
 from logospot_ops.retrieval.segmentation import segment
@@ -18,7 +18,7 @@ from logospot_ops.spotting.default.shapes import describe_shapes
 CANDIDATE = np.dtype([("box", "<i2", 4), ("features", "<f2", descriptors.LENGTH)])
 """One of the paper's candidates. Boxes are in pixels of the miniature."""
 SHAPE = np.dtype([("box", "<i2", 4), ("kind", "u1"), ("features", "i1", 64)])
-"""A group of ink as the spotter finds and describes it, or an emblem."""
+"""A group of ink as the spotter finds and describes it, or an emblem: a mark that may be the head's logo."""
 EMBLEM, DARK, LIGHT = range(3)
 MOST_DARK, MOST_BOLD, MOST_LIGHT = 150, 20, 20
 UNIT = 64
@@ -56,7 +56,7 @@ class Find(NamedTuple):
 def describe_page(page: Grey) -> tuple[Entry, bytes]:
     """The page's entry and its packed miniature."""
     half = halved(page)
-    return Entry(_candidates(page).tobytes(), _shapes(half).tobytes()), pack(half)
+    return Entry(_candidates(page).tobytes(), _shapes(page, half).tobytes()), pack(half)
 
 
 def stacked(arrays: Iterable[bytes], dtype: np.dtype) -> tuple[np.ndarray, np.ndarray]:
@@ -81,9 +81,10 @@ def _candidates(page: Grey) -> np.ndarray:
     )
 
 
-def _shapes(half: Grey) -> np.ndarray:
+def _shapes(page: Grey, half: Grey) -> np.ndarray:
     wiped = without_rules(half)
-    emblems = np.array(find_emblems(half, wiped), np.int32).reshape(-1, 4)
+    marks = [box.scaled(1 / ZOOM, 1 / ZOOM) for box in unread_logo_candidates(page)]
+    emblems = np.array(marks, np.int32).reshape(-1, 4)
     kinds = {
         EMBLEM: emblems,
         DARK: np.vstack([dark_shapes(wiped)[:MOST_DARK], bold_shapes(wiped)[:MOST_BOLD]]),

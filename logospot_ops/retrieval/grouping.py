@@ -11,19 +11,21 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from logospot_ops.analysis.ink import dark_on_light
 from logospot_ops.documents.page import Box, Grey
-from logospot_ops.retrieval.bands import dark_on_light
-from logospot_ops.retrieval.emblems import HEAD, TALL, prominence
 from logospot_ops.retrieval.entries import EMBLEM, SHAPE, Find, Library, features_of, on_page, stacked
-from logospot_ops.retrieval.miniature import ZOOM
 from logospot_ops.retrieval.segmentation import binarize
 from logospot_ops.retrieval.verified import Search
 from logospot_ops.spotting.default.forms import forms_of
 from logospot_ops.spotting.default.neighbours import build_search, nearest
 from logospot_ops.spotting.default.plainness import is_plain
+from logospot_ops.spotting.enrolling import finder_of
+from logospot_ops.spotting.gallery import Logo
 from logospot_ops.spotting.match import THRESHOLD
 from logospot_ops.spotting.verdict import same_place
 
+HEAD = 0.3
+"""The share of the page in which a letterhead lies."""
 NEIGHBOURS = 24
 ALIKE = 0.45
 """The squared distance up to which two emblems may be prints of one logo."""
@@ -31,6 +33,8 @@ MOST_QUERIES = 150
 """Each takes time in step with the queue, so their number must not grow with it too."""
 PATIENCE = 10
 MARGIN = 4
+MOST_TRIED = 4
+"""Of a group's other members, when its crop is tried at full resolution."""
 SPARSE = 0.2
 """The density below which a mark may be handwriting."""
 WHOLE = 1.4
@@ -53,7 +57,7 @@ class _Claim(NamedTuple):
     def beats(self, other: "_Claim") -> bool:
         if same_place(self.find.box, other.find.box):
             return self.weight > WHOLE * other.weight
-        return prominence(self.find.box) > prominence(other.find.box)
+        return min(self.find.box[2:]) > min(other.find.box[2:])
 
     @property
     def weight(self) -> float:
@@ -133,11 +137,28 @@ def _group_of(library: Library, page: int, box: Box) -> Group | None:
     crop = loose.crop(image)
     mark = dark_on_light(crop)
     ink = binarize(box._replace(x=box.x - left, y=box.y - top).crop(mark))
-    if _is_only_text(ink) or all(map(is_plain, forms_of(mark))):
+    if all(map(is_plain, forms_of(mark))):
         return None
     group = Group(page, loose, float(ink.mean()), _members(library, crop))
     # Two scans of one page share their handwriting too.
-    return group if len(group.finds) >= (3 if group.density < SPARSE else 2) else None
+    recurs = len(group.finds) >= (3 if group.density < SPARSE else 2)
+    return group if recurs and _would_route(library, group, crop) else None
+
+
+def _would_route(library: Library, group: Group, crop: Grey) -> bool:
+    """Whether the spotter finds the enrolled crop on its own page and on another member's.
+
+    A search sees too little around a hit to tell that the crop lacks a name beside its emblem.
+    """
+    is_found = finder_of(Logo("", "", cv2.imencode(".png", crop)[1].tobytes()))
+
+    def is_found_at(page: int, box: Box) -> bool:
+        image, by = library.image(page), max(box.width, box.height)
+        around = Box(box.x - by, box.y - by, box.width + 2 * by, box.height + 2 * by)
+        return image is not None and is_found(around.crop(image))
+
+    others = [find for find in group.finds if find.page != group.page][:MOST_TRIED]
+    return is_found_at(group.page, group.box) and any(is_found_at(find.page, find.box) for find in others)
 
 
 def _members(library: Library, crop: Grey, among: Sequence[int] | None = None) -> list[Find]:
@@ -145,12 +166,6 @@ def _members(library: Library, crop: Grey, among: Sequence[int] | None = None) -
     search = Search(library, crop, among)
     search.verify_shortlist(PATIENCE)
     return [find for find in search.finds if find.score >= THRESHOLD and find.depth < HEAD]
-
-
-def _is_only_text(ink: Grey) -> bool:
-    """Lines that run together on the miniature come apart at full resolution."""
-    _, _, width, height, _ = cv2.connectedComponentsWithStats(ink)[2][1:].T
-    return not np.any((height >= ZOOM * TALL) & (width >= 0.75 * ZOOM * TALL))
 
 
 def _lies_within(box: Box, other: Box) -> bool:

@@ -1,6 +1,7 @@
 """Will a crop serve as a logo? Asked before it enters the gallery."""
 
 import heapq
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -53,14 +54,15 @@ def check_logo(gallery: Gallery, sender: str, data: bytes, page: Grey | None = N
         scores[logo.sender] = max(score, scores.get(logo.sender, 0))
     close = [Collision(*pair) for pair in scores.items() if pair[1] >= NEAR_TIE * new.threshold]
     plain = all(map(is_plain, new.forms))
-    missed = page is not None and not plain and not _is_found(Logo(sender, "", data), page)
+    missed = page is not None and not plain and not finder_of(Logo(sender, "", data))(page)
     return LogoCheck(plain, tuple(sorted(close, key=lambda found: -found.score)), missed)
 
 
-def _is_found(logo: Logo, page: Grey) -> bool:
+def finder_of(logo: Logo) -> Callable[[Grey], bool]:
+    """Make a test of whether the logo, once enrolled, would count on a page."""
     gallery = Gallery((logo,))
     spotter = DefaultSpotter(gallery)
-    return bool(judge(spotter.spot(page), gallery, spotter.threshold).counted)
+    return lambda page: bool(judge(spotter.spot(page), gallery, spotter.threshold).counted)
 
 
 def _most_alike(forms: list[Grey], logos: list[Logo]) -> list[Logo]:

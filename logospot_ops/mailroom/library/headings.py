@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from logospot_ops.analysis.ink import dark_on_light
 from logospot_ops.documents.page import Box, Grey
 from logospot_ops.documents.text.ocr import Ocr
 from logospot_ops.errors import LogospotError
 from logospot_ops.languages.folding import fold
 from logospot_ops.languages.vocabulary import every_language
 from logospot_ops.mailroom.settings import Settings
-from logospot_ops.retrieval.bands import dark_on_light
 from logospot_ops.retrieval.segmentation import binarize
 from logospot_ops.spotting.default.forms import forms_of
 from logospot_ops.spotting.default.plainness import unframed

@@ -30,7 +30,7 @@ from logospot_ops.spotting.verdict import same_place
 
 TURNOVER = 0.25
 """Once this share of the queue has come or gone, grouping starts afresh, and may find cleaner crops."""
-CACHE_FILE = f"suggestions-{LIBRARY_FORMAT}.json"
+CACHE_FILE = f"suggested-{LIBRARY_FORMAT}.json"
 
 Role = Literal["unknown", "enrolled", "ignored", "heading"]
 """A dismissed logo counts as ignored."""

@@ -1,20 +1,23 @@
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from logospot_ops.analysis.logo_candidates import unread_logo_candidates
 from logospot_ops.demo import logos
 from logospot_ops.demo.letters import blank_page, joined, letter, letter_from, scanned
-from logospot_ops.documents.page import Box
+from logospot_ops.documents.page import PAGE_DPI, Box
 from logospot_ops.mailroom import enrollment, review
 from logospot_ops.mailroom.library import suggest as suggesting
 from logospot_ops.mailroom.library.crops import crop_png
 from logospot_ops.mailroom.library.keeping import update_library
 from logospot_ops.mailroom.library.suggest import suggest
 from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.retrieval import entries
 from logospot_ops.retrieval.entries import Find
 from logospot_ops.retrieval.grouping import Group
 from logospot_ops.senders.sender import Sender
 from tests.mail import drop, note
 from tests.pipeline import documents, make_mailroom, route
+from tests.spotting.test_default import emblem_with
 
 
 def received(room, **mail):
@@ -166,3 +169,24 @@ def test_kept_groups_follow_the_queue(room, monkeypatch):
     assert sorted(groups(room)) == expected
     (mailroom.cache / suggesting.CACHE_FILE).write_text("{")
     assert sorted(groups(room)) == expected
+
+
+@pytest.mark.parametrize("width", [30, 45, 60])
+def test_a_logo_with_a_small_name_is_suggested_whole_and_routes_its_mail(room, width):
+    mail = {f"b{n}": letter(logos.logo("brightquay"), subject=str(n), logo_width=width) for n in (1, 2, 3)}
+    mailroom = received(room, **mail)
+    (suggestion,) = suggest(mailroom)
+    assert suggestion.logo.box.width > 0.85 * width * PAGE_DPI / 25.4
+    enrollment.add_logo(mailroom, "quay", crop_png(mailroom, suggestion.logo), "ann")
+    enrollment.save_sender(mailroom, "quay", Sender(department="research"), "ann")
+    assert route(room) == {"research": list(mail)}
+
+
+def test_an_emblem_that_would_match_nothing_without_its_name_is_not_offered(room, monkeypatch):
+    def emblems_alone(page):
+        return [box._replace(width=box.height) for box in unread_logo_candidates(page)]
+
+    monkeypatch.setattr(entries, "unread_logo_candidates", emblems_alone)
+    logo = emblem_with(beside="NORTH")
+    received(room, **{f"n{n}": letter(logo, subject=str(n)) for n in (1, 2, 3)})
+    assert groups(room) == []

@@ -104,11 +104,17 @@ class PageAnalysis(Wording):
         return [line for line in self.lines_in(Role.ADDRESSEE) + placed if self.depth(line) < ADDRESSES]
 
     @cached_property
+    def is_narrow(self) -> bool:
+        """Whether its text is as narrow as a till roll."""
+        return (
+            bool(self.legible)
+            and around([line.box for line in self.legible]).width < SLIP_WIDTH * self.type_size
+        )
+
+    @cached_property
     def is_a_slip(self) -> bool:
         """Whether it is set as a till receipt is: narrow, or addressed to nobody."""
-        written = around([line.box for line in self.legible]) if self.legible else None
-        is_narrow = written is not None and written.width < SLIP_WIDTH * self.type_size
-        return not self.greets and (is_narrow or not self.lines_in(Role.ADDRESSEE))
+        return not self.greets and (self.is_narrow or not self.lines_in(Role.ADDRESSEE))
 
     @cached_property
     def is_addressed_to_a_person(self) -> bool:

@@ -8,6 +8,7 @@ from functools import partial
 from logospot_ops.analysis.kinds import Finding, kind_of_page
 from logospot_ops.analysis.page import analyse
 from logospot_ops.analysis.personal import personal_mark
+from logospot_ops.analysis.titles import titles_of
 from logospot_ops.analysis.values.labels import Found
 from logospot_ops.analysis.values.totals import Sums
 from logospot_ops.deciding.clues import Clue
@@ -111,10 +112,15 @@ class PagesMatter(Matter):
         if self._xml or not self._front:
             return (self._xml or Matter()).kind()
         number = self._front[-1].number
-        found = kind_of_page(analyse(self._text.head(number)))
+        found = kind_of_page(head := analyse(self._text.head(number)))
         if found.is_settled:
             return found
-        return kind_of_page(analyse(self._text.whole(number) if is_needed else self._top(number)))
+        top = head if is_needed else analyse(self._top(number))
+        # An invoice's values are wanted wherever it goes.
+        may_be_a_bill = (top.is_narrow and not top.greets) or any(
+            each.kind in BILLS for each in titles_of(top)
+        )
+        return kind_of_page(analyse(self._text.whole(number)) if is_needed or may_be_a_bill else top)
 
     def kind_evidence(self, finding: Finding) -> KindEvidence:
         if not finding.line:

@@ -32,7 +32,7 @@ from logospot_ops.senders.sender import Sender
 
 Targets = Iterator[tuple[str, bool]]
 DEPARTMENTS = ("accounts", "legal", "research")
-LEAST_RIGHT = {"text": 14, "logos": 229, "modern": 46}
+LEAST_RIGHT = {"text": 14, "logos": 231, "modern": 46}
 SCANS, BATCH = 24, 50
 
 

@@ -127,9 +127,13 @@ def invoices(folder: Path) -> Targets:
 
     ours, plain = in_turns([lambda pdf: explainer.explain(str(pdf)), ocr], scans, SCANS // 2)
     yield f"Scanned invoices with their values cost {ours / plain:.2f} of 300 dpi and Tesseract", ours < plain
-    for pdf in digital:  # So that neither side pays for the first use of a language.
+    for (
+        pdf
+    ) in digital:  # Neither side is to pay for a language's first use, or to find a page still analysed.
         explainer.explain(str(pdf))
-    ours, bare = in_turns([lambda pdf: explainer.explain(str(pdf)), without_values], digital * 2, SCANS // 2)
+    ours, bare = in_turns(
+        [lambda pdf: explainer.explain(str(pdf)), without_values], digital * 4, len(digital) * 2
+    )
     yield f"Values add {ours / bare - 1:.0%} to a born-digital invoice (at most 10%)", ours <= 1.1 * bare
 
 

@@ -85,11 +85,9 @@ def with_personal_mail(mailroom: Mailroom) -> list[Document]:
 
 
 def hold(session: Session, part: Document, actor: Actor) -> None:
-    """Send one of those to review. Hold the lock of its destination."""
+    """Send one to review, with no guess that a key would accept. Hold the lock of its destination."""
     if not _has_begun(session, part):
-        evidence = (part.evidence or {}) | {"likely": part.destination}
-        findings = {"guess": part.sender or part.guess, "evidence": evidence}
-        conclude(session, part, actor, REVIEW, WITH_PERSONAL_MAIL, **findings)
+        conclude(session, part, actor, REVIEW, WITH_PERSONAL_MAIL, evidence=part.evidence)
 
 
 def follow(session: Session, companion: Document, leader: Document, actor: Actor) -> None:

@@ -23,7 +23,7 @@ from logospot_ops.spotting.logo_image import decode_enrolled
 
 SURE = 90
 """The confidence from which a word counts against a logo. Lettering is often ornate, and then misread."""
-ALIKE = 85
+ALIKE = 80
 """Out of 100, by rapidfuzz. A word that is so much like another may be a misreading of it."""
 SAME_PLACE = 0.35
 """Of the logo's width and height. It is wide, since the spotter's box leaves out small print."""

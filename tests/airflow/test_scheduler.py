@@ -172,14 +172,6 @@ def test_another_teams_dag_starts_on_its_departments_mail(api, room):
     assert run.state == "success" and opened in [line["event"] for line in log]
 
 
-def test_broken_settings_fail_intake_with_the_cause(api, room):
-    (room / "mailroom.toml").write_text("departments = [")
-    run = api.run(FOLLOW_UP)
-    assert run.state == "failed" and "mail.intake" in run.tasks("failed")
-    assert "is not valid TOML" in json.dumps(api.get(f"{run.path}/taskInstances/mail.intake/logs/1"))
-    assert api.get("importErrors")["import_errors"] == []
-
-
 def test_overdue_mail_is_reported_once_and_a_failed_run_too(api, room, smtp):
     drop(room, "forgotten.pdf", note(77))
     route(room)
@@ -198,3 +190,12 @@ def test_overdue_mail_is_reported_once_and_a_failed_run_too(api, room, smtp):
     overdue, failure = ((each["Subject"], each.get_body().get_content()) for each in smtp.received)
     assert overdue == ("1 overdue in review", "The oldest letter has waited 72 hours.")
     assert failure == ("Mail is not being routed", f"The run {failed.id} ended with task_failure.")
+
+
+# It leaves the shared mailroom broken, so it comes last.
+def test_broken_settings_fail_intake_with_the_cause(api, room):
+    (room / "mailroom.toml").write_text("departments = [")
+    run = api.run(FOLLOW_UP)
+    assert run.state == "failed" and "mail.intake" in run.tasks("failed")
+    assert "is not valid TOML" in json.dumps(api.get(f"{run.path}/taskInstances/mail.intake/logs/1"))
+    assert api.get("importErrors")["import_errors"] == []

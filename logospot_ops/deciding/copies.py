@@ -20,7 +20,7 @@ class Likeness(NamedTuple):
     is_sure: bool
     """If not, a person must compare them."""
     account: str
-    """It goes on with the first one's name."""
+    """The start of a sentence, which goes on to say when the first one came."""
 
 
 def number_key(invoice: Invoice) -> str | None:

@@ -75,8 +75,9 @@ class MessageMatter(Matter):
         return ()
 
     def invoice(self, kind: Finding, sender: str | None, knowledge: Knowledge) -> Invoice | None:
-        page = analyse(as_a_page(self.text().splitlines()))
-        return printed_invoice([page], kind, sender, knowledge) if kind.kind in BILLS else None
+        if kind.kind not in BILLS:
+            return None
+        return printed_invoice([analyse(as_a_page(self.text().splitlines()))], kind, sender, knowledge)
 
 
 class InvoiceMatter(Matter):

@@ -9,9 +9,8 @@ PAGES = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")])
 
 
 def test_the_examples_are_quoted_as_they_stand():
-    quotes = re.findall(
-        r"<!-- (\S+) -->\n```python\n(.*?)```", (PROJECT / "docs/extending.md").read_text(), re.S
-    )
+    docs = "\n".join(page.read_text() for page in PAGES)
+    quotes = re.findall(r"<!-- (\S+) -->\n```python\n(.*?)```", docs, re.S)
     examples = [*PROJECT.glob("dags/*.py"), *PROJECT.glob("plugins/*.py")]
     assert {PROJECT / file for file, _ in quotes} == set(examples)
     for file, quote in quotes:

@@ -37,7 +37,7 @@ class Place(NamedTuple):
 
 
 def place_for(kind: Kind, sender: str | None, registry: Registry) -> Place:
-    """The first row that fits decides. docs/kinds.md has them as a table.
+    """The first row that fits decides. docs/deciding.md has them as a table.
 
     An account names files only of the department that it chooses, since a file's name may be confidential.
     """

@@ -35,6 +35,14 @@ class Logo:
     def enrolled(self) -> str | None:
         return next((mark.enrolled for _, mark in self.prints if mark.enrolled), None)
 
+    @property
+    def is_variant(self) -> bool:
+        return any(mark.variant for _, mark in self.prints)
+
+    @property
+    def is_removed(self) -> bool:
+        return any(mark.removed for _, mark in self.prints)
+
 
 @dataclass
 class Pile:

@@ -87,6 +87,12 @@ class Mark:
     plain: bool = False
     enrolled: str | None = None
     """The sender whose logo in the gallery it is."""
+    variant: bool = False
+    """It was cut as a variant of an enrolled logo of the letter's sender."""
+    unrivalled: bool = False
+    """It is a variant that no other sender's logo resembles. False again until a change is checked."""
+    removed: bool = False
+    """A person removed it from the Gallery."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +111,10 @@ class Letter:
     filings: tuple[Filing, ...] = ()
     kind: Kind | None = None
     """None if it could not be read, is personal, or was studied before kinds were told."""
+    routed_as: str | None = None
+    """The sender that its document has now, if that is routed."""
+    corrected: bool = False
+    """A person changed its document's route."""
 
 
 def _hash(word: str) -> int:

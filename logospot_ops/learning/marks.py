@@ -1,6 +1,6 @@
 """Cut-outs of marks, and which of them are the same logo. Each is compared with only a few earlier ones."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logospot_ops.documents.page import Box, Grey
+from logospot_ops.documents.text.page_text import around
 from logospot_ops.spotting.match import Match
 from logospot_ops.spotting.query import LogoQuery
+from logospot_ops.spotting.verdict import same_place
 
 GRID = 12
 MARGIN = 3
@@ -18,6 +20,8 @@ SURROUNDINGS = 0.4
 ALIKE, MOST_COMPARED = 0.6, 3
 WHOLE = 0.65
 """A logo that covers less of a mark is only a part of it."""
+LOST_PART = 0.15
+"""A variant that lacks this share of its logo on one side has lost a part. The rest may be a group's."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,18 @@ class CutOut:
 
     def is_mostly(self, found: Box) -> bool:
         return found.width * found.height >= WHOLE * self.box.width * self.box.height
+
+
+def cut_variant(page: Grey, found: Box, candidates: Iterable[Box]) -> CutOut | None:
+    """Cut out the print in which an enrolled logo was `found` as a variant. None if it would not serve."""
+    for box in dict.fromkeys([around([found, *(c for c in candidates if same_place(c, found))]), found]):
+        cut_out = CutOut.of(page, box)
+        if match := cut_out.find_in(cut_out):
+            corner = np.add(match.box[:2], box[:2]) - cut_out.box[:2]
+            before, after = corner - found[:2], np.add(found[:2], found[2:]) - corner - match.box[2:]
+            is_lopsided = np.abs(before.clip(0) - after.clip(0)) > np.multiply(LOST_PART, found[2:])
+            return None if match.plain or is_lopsided.any() else cut_out
+    return None
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """From piles of letters to senders: whose each pile is, and what of it may route mail."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 from logospot_ops.languages.names import has_legal_form
-from logospot_ops.learning.agreement import agreement, standing_filings, two_different
+from logospot_ops.learning.agreement import Agreement, agreement, standing_filings, two_different
 from logospot_ops.learning.grouping import MIN_SHARED_CHARACTERS, Logo, Pile, sort_into_piles
 from logospot_ops.learning.habits import habits_of, tallies_of
 from logospot_ops.learning.letters import Filing, How, Letter
@@ -17,6 +18,7 @@ from logospot_ops.senders.registry import Registry
 from logospot_ops.senders.sender import Sender
 
 MOST_LETTERHEADS, MOST_LOGOS, MOST_COMPARED = 4, 3, 8
+MOST_VARIANTS = 3
 
 
 @dataclass(frozen=True)
@@ -110,28 +112,49 @@ def _sender(
     if agreed.standing is Standing.ONCE and any(map(_last_word, piles)):
         agreed = replace(agreed, standing=Standing.AGREED)
     department = gallery.senders.get(key, Sender()).department
-    stationery = tuple(filter(None, (_stationery(pile, corrected, department) for pile in piles)))
+    has_logos = key in gallery.with_logos
+    stationery = tuple(filter(None, (_stationery(pile, corrected, department, has_logos) for pile in piles)))
+    undisputed = (pile for pile in piles if not _is_disputed(agreement(pile.letters, corrected), department))
+    if has_logos and (variants := _variants(key, undisputed)):
+        stationery += (Stationery((), variants, trusted=True),)
     files = tuple(letter.name for letter in agreed.letters)
     return LearnedSender(
         name, agreed.standing, dict(agreed.filed), files, stationery, tallies_of(letters, department)
     )
 
 
-def _stationery(pile: Pile, corrections: list[Filing], department: str | None) -> Stationery | None:
-    """`department` is the one that a person set for the sender."""
+def _stationery(
+    pile: Pile, corrections: list[Filing], department: str | None, has_logos: bool
+) -> Stationery | None:
+    """`department` and `has_logos` are what a person set for the sender."""
     said, agreed = _last_word(pile), agreement(pile.letters, corrections)
     vouched = bool(said) or (agreed.standing is Standing.AGREED and len(agreed.letters) == 1)
     recurs = bool(two_different(pile.letters))
     if is_set := bool(said and said.how in (How.NAMED, How.MERGED) and department):
         trusted = True
     else:
-        filed_elsewhere = bool(department) and any(
-            folder_name(f) != folder_name(department or "") for f in agreed.filed
-        )
-        trusted = (vouched or recurs) and agreed.standing is not Standing.CORRECTED and not filed_elsewhere
+        trusted = (vouched or recurs) and not _is_disputed(agreed, department)
 
-    letterheads, logos = _letterheads(pile), tuple(_logos(pile, vouched))[:MOST_LOGOS]
+    letterheads, logos = _letterheads(pile), tuple(_logos(pile, vouched, has_logos))[:MOST_LOGOS]
     return Stationery(letterheads, logos, trusted, is_set) if letterheads or logos else None
+
+
+def _is_disputed(agreed: Agreement, department: str | None) -> bool:
+    """Whether a route was corrected, or a letter was filed elsewhere than in the sender's `department`."""
+    is_elsewhere = (folder_name(place) != folder_name(department or place) for place in agreed.filed)
+    return agreed.standing is Standing.CORRECTED or any(is_elsewhere)
+
+
+def _variants(key: str, piles: Iterable[Pile]) -> tuple[LearnedLogo, ...]:
+    """Choose the first confirmed print of each of the sender's latest variants."""
+    names = []
+    for logo in (logo for pile in piles for logo in pile.logos):
+        if logo.enrolled or logo.shared or logo.is_removed or any(each.corrected for each, _ in logo.prints):
+            continue
+        confirmed = [mark for letter, mark in logo.prints if mark.variant and letter.routed_as == key]
+        if confirmed and all(mark.unrivalled for mark in confirmed):
+            names.append(confirmed[0].name)
+    return tuple(LearnedLogo(name, own=True, variant=True) for name in names[-MOST_VARIANTS:])
 
 
 def _letterheads(pile: Pile) -> tuple[Letterhead, ...]:
@@ -151,11 +174,15 @@ def _letterheads(pile: Pile) -> tuple[Letterhead, ...]:
     return (*found[:MOST_LETTERHEADS], *[Letterhead(ids=ids)] * bool(ids))
 
 
-def _logos(pile: Pile, vouched: bool) -> Iterator[LearnedLogo]:
+def _logos(pile: Pile, vouched: bool, has_logos: bool) -> Iterator[LearnedLogo]:
     """Of each own logo its latest prints, digital and scanned. Failing any, what picture the letters bear."""
 
     def is_needed(logo: Logo) -> bool:
         return any(letter.letterhead.pictured or not letter.letterhead.name for letter, _ in logo.prints)
+
+    def is_left_out(logo: Logo) -> bool:
+        """A variant of an enrolled logo is kept only on the stricter terms of `_variants`."""
+        return bool(logo.enrolled) or logo.is_removed or (has_logos and logo.is_variant)
 
     # A stamp on a few of a sender's letters is not its logo.
     own = [
@@ -163,11 +190,11 @@ def _logos(pile: Pile, vouched: bool) -> Iterator[LearnedLogo]:
         for logo in pile.logos
         if logo.own and (is_needed(logo) or 2 * len(logo.prints) > len(pile.letters))
     ]
-    for logo in (logo for logo in own if not logo.enrolled):
+    for logo in filterfalse(is_left_out, own):
         found = [pair for pair in logo.prints if pair[1].found] or logo.prints
         latest = {letter.letterhead.exact: mark for letter, mark in found}
         yield from (LearnedLogo(mark.name, own=True) for mark in latest.values())
-    if not own and not any(logo.enrolled for logo in pile.logos):
+    if not own and not any(map(is_left_out, pile.logos)):
         for logo in sorted(filter(is_needed, pile.logos), key=lambda logo: -len(logo.prints))[:1]:
             mark = logo.prints[-1][1]
             yield LearnedLogo(mark.name, own=vouched and not (logo.shared or mark.plain))

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from logospot_ops.analysis.kinds import kind_of_page
-from logospot_ops.analysis.logo_candidates import logo_candidates
+from logospot_ops.analysis.logo_candidates import Candidates, logo_candidates
 from logospot_ops.analysis.page import analyse
 from logospot_ops.analysis.personal import is_personal_subject, personal_mark
 from logospot_ops.analysis.survey import SpottedPage, survey
+from logospot_ops.deciding.clues import Clue, Strength
 from logospot_ops.deciding.inquiry import Inquiry
 from logospot_ops.deciding.knowledge import Knowledge
 from logospot_ops.deciding.matter import InvoiceMatter, MessageMatter
@@ -16,11 +18,11 @@ from logospot_ops.deciding.recognisers.invoices import issuer_of, seller_clues, 
 from logospot_ops.deciding.recognisers.letterheads import letterhead_of
 from logospot_ops.deciding.recognisers.messages import MessageRecogniser
 from logospot_ops.documents.invoices.invoice import Invoice
-from logospot_ops.documents.page import Page
-from logospot_ops.documents.text.page_text import DocumentText, PageText
+from logospot_ops.documents.page import Box, Page
+from logospot_ops.documents.text.page_text import DocumentText, PageText, turned
 from logospot_ops.languages.kinds import TOPICS, Kind
 from logospot_ops.learning.letters import WordHashes
-from logospot_ops.learning.marks import CutOut
+from logospot_ops.learning.marks import CutOut, cut_variant
 from logospot_ops.senders.classifier import runs_in
 from logospot_ops.senders.letterhead import Letterhead
 from logospot_ops.spotting.match import Spotter
@@ -29,6 +31,13 @@ from logospot_ops.spotting.verdict import same_place
 FRONT_PAGES = 3
 """A letter may begin behind a blank page and a cover sheet."""
 LONGEST_NAME = 80
+
+
+class Variant(NamedTuple):
+    """A print in a letter's head that is like an enrolled logo of `sender`, but not the same."""
+
+    sender: str
+    cut_out: CutOut
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,7 @@ class Study:
     kind: Kind | None = None
     runs: bytes | None = None
     """For the classifier: see `runs_in`."""
+    variant: Variant | None = None
 
     def within(self, message: MessageRecogniser) -> "Study":
         """As an attachment. An enclosure teaches nothing, since it was not filed for what it is itself."""
@@ -65,18 +75,29 @@ def study_pages(pages: Iterable[Page], text: DocumentText, knowledge: Knowledge,
         whole = analyse(text.whole(page.number))
         if personal_mark(whole):
             break
-        upright, boxes = logo_candidates(page.image, analysis)
+        upright, boxes = candidates = logo_candidates(page.image, analysis)
         letterhead = replace(letterhead_of(analysis), pictured=bool(boxes))
+        clues = Inquiry([spotted], text, knowledge, ()).clues
         return Study(
             analysis.writers[0].name[:LONGEST_NAME] if letterhead.name else "",
             letterhead,
             WordHashes.of(whole.text.lines),
-            weigh(Inquiry([spotted], text, knowledge, ()).clues).known,
+            weigh(clues).known,
             tuple(CutOut.of(upright, box) for box in boxes),
             kind_of_page(whole).kind,
             runs_in("\n".join(line.text for line in whole.text.lines)).tobytes(),
+            _variant(clues, spotted, analysis.text.turn, candidates),
         )
     return Study()
+
+
+def _variant(clues: Iterable[Clue], page: SpottedPage, turn: int, candidates: Candidates) -> Variant | None:
+    for clue in clues:
+        if clue.kind == "logo" and clue.strength is Strength.WEAK:
+            box = turned(Box(*clue.evidence["box"]), -turn, page.width, page.height)
+            if cut_out := cut_variant(candidates.upright, box, candidates.boxes):
+                return Variant(clue.senders[0], cut_out)
+    return None
 
 
 def _without_ignored_logos(text: PageText, page: SpottedPage, knowledge: Knowledge) -> PageText:

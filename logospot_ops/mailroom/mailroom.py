@@ -102,7 +102,8 @@ class Mailroom:
     @cached_property
     def registry(self) -> Registry:
         """With what was learned."""
-        registry = self.enrolled.with_learned(load_learned(self.ledger) if self.has_ledger else Learned())
+        learned = load_learned(self.ledger, self.enrolled.gallery) if self.has_ledger else Learned()
+        registry = self.enrolled.with_learned(learned)
         for number, rule in enumerate(self.settings.rules, 1):
             if rule.sender and rule.sender not in registry.senders:
                 nearest = difflib.get_close_matches(rule.sender, registry.senders, n=1)

@@ -34,6 +34,8 @@ class LearnedLogo:
     name: str
     own: bool
     """It recurs, and on no stranger's letters. Any other logo needs the letterhead's words to confirm it."""
+    variant: bool = False
+    """It is a confirmed variant of one of its sender's enrolled logos."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,10 @@ class LearnedSender:
     @property
     def logos(self) -> list[str]:
         return [logo.name for stationery in self.stationery for logo in stationery.logos]
+
+    @property
+    def variants(self) -> list[str]:
+        return [logo.name for stationery in self.stationery for logo in stationery.logos if logo.variant]
 
     @property
     def known_by(self) -> list[str]:

@@ -61,6 +61,11 @@ class Registry:
         return Gallery(self.logos, frozenset(key for key, sender in self.senders.items() if sender.ignore))
 
     @cached_property
+    def with_logos(self) -> frozenset[str]:
+        """The keys of those who have an enrolled logo."""
+        return frozenset(logo.sender for logo in self.logos)
+
+    @cached_property
     def active(self) -> dict[str, Sender]:
         """Those that are not ignored."""
         return {key: sender for key, sender in self.senders.items() if not sender.ignore}
@@ -68,6 +73,12 @@ class Registry:
     def name_of(self, key: str) -> str:
         learned = self.learned.senders.get(key)
         return self.senders[key].name or (learned and learned.name) or key
+
+    def may_be_called(self, key: str, printed: str) -> bool:
+        """Whether a letterhead's name is related to one of the sender's, or names nobody."""
+        sender, writer = self.senders[key], CompanyName.of(printed)
+        names = sender.name or key, *sender.phrases
+        return not writer.cores or any(CompanyName.of(name).is_related(writer) for name in names)
 
     def keys_like(self, typed: str) -> list[str]:
         """Of those whose name or key holds every typed word, whatever the case or accents."""

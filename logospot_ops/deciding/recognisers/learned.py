@@ -11,13 +11,14 @@ from logospot_ops.deciding.clues import Clue, Strength
 from logospot_ops.deciding.decision import DecidedBy, Evidence
 from logospot_ops.deciding.knowledge import Knowledge
 from logospot_ops.deciding.recognisers.letterheads import letterhead_of
+from logospot_ops.deciding.recognisers.lettering import lettering_doubts
 from logospot_ops.deciding.recognisers.logos import is_low
 from logospot_ops.deciding.recognisers.sheet import Sheet
 from logospot_ops.senders.learned import Standing, Stationery
 from logospot_ops.senders.letterhead import Letterhead
 from logospot_ops.senders.registry import Registry
 from logospot_ops.spotting.match import VARIANT, Match
-from logospot_ops.spotting.verdict import judge
+from logospot_ops.spotting.verdict import judge, same_place
 
 Sign = tuple[Clue, Stationery]
 
@@ -110,7 +111,24 @@ def _by_logo(sheet: Sheet, letterhead: Letterhead) -> Iterator[Sign]:
         like = "" if match in counted else "like "
         account = f"The logo on {sheet.place} is {like}one learned for {knowledge.called(key)}"
         strength = Strength.STRONG if suffices else Strength.WEAK
-        yield Clue("logo", (key,), strength, account, evidence, DecidedBy.LOGO), stationery
+        clue = Clue("logo", (key,), strength, account, evidence, DecidedBy.LOGO)
+        if key in knowledge.registry.with_logos and _has_a_rival(match, page.matches):
+            continue
+        if not logo.variant or (suffices and _has_its_senders_words(clue, sheet, letterhead)):
+            yield clue, stationery
+
+
+def _has_a_rival(match: Match, matches: Iterable[Match]) -> bool:
+    """Whether another sender's logo resembles the same print."""
+    return any(
+        m.sender != match.sender and m.score >= VARIANT and same_place(m.box, match.box) for m in matches
+    )
+
+
+def _has_its_senders_words(clue: Clue, sheet: Sheet, letterhead: Letterhead) -> bool:
+    """Whether neither the letterhead nor the logo's small print names somebody else."""
+    is_named = sheet.knowledge.registry.may_be_called(clue.senders[0], letterhead.name)
+    return is_named and not any(lettering_doubts(clue, sheet))
 
 
 def _by_lines(sheet: Sheet, letterhead: Letterhead) -> Iterator[Sign]:

@@ -60,7 +60,8 @@ def lettering_doubts(logo_clue: Clue, sheet: Sheet) -> Iterator[Clue]:
     if not near or any(all(_is_in(word, printed) for word in _core(name).split()) for name in names):
         return
     ocr = Ocr(knowledge.settings.languages, knowledge.settings.limits)
-    logos = (logo for logo in knowledge.registry.logos if (logo.sender, logo.name) == (key, found["logo"]))
+    sought = knowledge.registry.sought.logos
+    logos = (logo for logo in sought if (logo.sender, logo.name) == (key, found["logo"]))
     own = [each for logo in logos for each in _lettering(logo, ocr)]
     strange = [line for line in near if _has_a_word_beyond(line, " ".join(each.line.text for each in own))]
     missing = [each for each in own if _has_a_word_beyond(each.line, printed)]

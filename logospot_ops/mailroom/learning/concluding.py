@@ -13,8 +13,18 @@ from logospot_ops.learning.agreement import latest_filings, standing_filings
 from logospot_ops.learning.letters import Filing, How, Letter, Mark, WordHashes
 from logospot_ops.mailroom.learning.forgetting import LETTERHEAD, unknown_sender
 from logospot_ops.mailroom.learning.stored import SENDER, learned_senders, store_habits
+from logospot_ops.mailroom.learning.variants import look_for_rivals
 from logospot_ops.mailroom.ledger.changes import Actor, note
-from logospot_ops.mailroom.ledger.tables import FilingRow, HabitsRow, LearnedSenderRow, LetterRow, MarkRow
+from logospot_ops.mailroom.ledger.database import Ledger
+from logospot_ops.mailroom.ledger.tables import (
+    Document,
+    FilingRow,
+    HabitsRow,
+    LearnedSenderRow,
+    LetterRow,
+    MarkRow,
+    Outcome,
+)
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.senders.classifier import Classifier, Opinion
 from logospot_ops.senders.learned import LearnedSender
@@ -42,9 +52,10 @@ def conclude_senders(mailroom: Mailroom, actor: Actor, compare_logos: bool = Tru
         if compare_logos:
             _compare_with_gallery(mailroom)
         before = learned_senders(ledger)
-        with ledger.session() as session:
-            letters = _letters(session)
+        letters = _letters(ledger)
         lesson = work_out_senders(letters, mailroom.enrolled)
+        if are_new_variants := compare_logos and look_for_rivals(mailroom, lesson.senders, lesson.keys):
+            lesson = work_out_senders(_letters(ledger), mailroom.enrolled)
         named = mailroom.settings.senders_in_rules & before.keys() - mailroom.enrolled.senders.keys()
         senders = {key: unknown_sender(key) for key in named} | lesson.senders
         # A page does not wait for the classifier, and the next run fits it.
@@ -64,7 +75,7 @@ def conclude_senders(mailroom: Mailroom, actor: Actor, compare_logos: bool = Tru
                 if (key := lesson.keys.get(letter.id)) != letter.key:
                     session.execute(update(LetterRow).filter_by(sha256=letter.id).values(key=key))
             _note_changes(session, before, lesson.senders, actor)
-    return before != senders or are_new_habits
+    return before != senders or are_new_habits or are_new_variants
 
 
 def trial(mailroom: Mailroom) -> dict[str, int]:
@@ -72,8 +83,7 @@ def trial(mailroom: Mailroom) -> dict[str, int]:
     from logospot_ops.learning.senders import work_out_senders
     from logospot_ops.learning.trial import try_on_the_filing
 
-    with mailroom.ledger.session() as session:
-        letters = _letters(session)
+    letters = _letters(mailroom.ledger)
     lesson = work_out_senders(letters, mailroom.enrolled)
     _, opinions = _fit(mailroom, letters) or (None, {})
     counts = try_on_the_filing(letters, lesson, mailroom.enrolled, opinions)
@@ -105,6 +115,7 @@ def _basis(session: Session, mailroom: Mailroom) -> str:
     parts = (
         tuple(letters),
         session.scalar(select(func.count(FilingRow.id))),
+        session.scalar(select(func.count()).where(MarkRow.removed)),
         gallery.senders,
         gallery.gallery.logos_digest,
     )
@@ -134,22 +145,37 @@ def _compare_with_gallery(mailroom: Mailroom) -> None:
             enrolled[name] = next((match.sender for match in whole), None)
     with ledger.session() as session:
         values = [
-            {"name": name, "enrolled": enrolled.get(name), "gallery": gallery.logos_digest}
+            {
+                "name": name,
+                "enrolled": enrolled.get(name),
+                "gallery": gallery.logos_digest,
+                "unrivalled": False,
+            }
             for name, _ in marks
         ]
         session.execute(update(MarkRow), values)
 
 
-def _letters(session: Session) -> list[Letter]:
+def _letters(ledger: Ledger) -> list[Letter]:
+    routes = select(Document.sha256, Document.sender, Document.corrected).where(
+        Document.outcome == Outcome.ROUTED, Document.sha256.in_(select(MarkRow.sha256))
+    )
+    with ledger.session() as session:
+        filing_rows = session.scalars(select(FilingRow).order_by(FilingRow.id)).all()
+        mark_rows = session.scalars(select(MarkRow).order_by(MarkRow.name)).all()
+        rows = session.scalars(select(LetterRow).order_by(LetterRow.studied_at, LetterRow.sha256)).all()
+        routed = session.execute(routes).all()
+    senders = {route.sha256: route.sender for route in routed}
+    rerouted = {route.sha256 for route in routed if route.corrected}
     filings: defaultdict[str, list[Filing]] = defaultdict(list)
     orders: dict[object, int] = {}
-    for row in session.scalars(select(FilingRow).order_by(FilingRow.id)):
+    for row in filing_rows:
         order = orders.setdefault((row.sha256, row.at, row.how), row.id)
         filings[row.sha256].append(Filing(order, How(row.how), row.department, row.sender))
     marks: defaultdict[str, list[Mark]] = defaultdict(list)
-    for mark in session.scalars(select(MarkRow).order_by(MarkRow.name)):
-        marks[mark.sha256].append(Mark(mark.name, tuple(mark.likes), mark.found, mark.plain, mark.enrolled))
-    rows = session.scalars(select(LetterRow).order_by(LetterRow.studied_at, LetterRow.sha256)).all()
+    for mark in mark_rows:
+        facts = mark.found, mark.plain, mark.enrolled, mark.variant, mark.unrivalled, mark.removed
+        marks[mark.sha256].append(Mark(mark.name, tuple(mark.likes), *facts))
     letters = [
         Letter(
             id=row.sha256,
@@ -162,6 +188,8 @@ def _letters(session: Session) -> list[Letter]:
             key=row.key,
             filings=tuple(filings[row.sha256]),
             kind=Kind(row.kind) if row.kind else None,
+            routed_as=senders.get(row.sha256),
+            corrected=row.sha256 in rerouted,
         )
         for row in rows
     ]

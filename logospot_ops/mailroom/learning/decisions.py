@@ -8,13 +8,13 @@ from datetime import timedelta
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from logospot_ops.deciding.decision import DecidedBy
 from logospot_ops.errors import UnreadableDocument
-from logospot_ops.languages.names import CompanyName
 from logospot_ops.mailroom.batches import erasable
 from logospot_ops.mailroom.learning.concluding import conclude_senders
+from logospot_ops.mailroom.learning.variants import shows_a_new_variant, with_confirmed_variant
 from logospot_ops.mailroom.ledger.changes import Actor
 from logospot_ops.mailroom.ledger.tables import Document, FilingRow, LetterRow, Outcome, PageRow, State, now
 from logospot_ops.mailroom.mailroom import Mailroom
@@ -26,14 +26,13 @@ from logospot_ops.mailroom.storage.faults import cause_of
 if TYPE_CHECKING:
     from logospot_ops.learning.study import Study
     from logospot_ops.mailroom.learning.keeping import Student
-    from logospot_ops.senders.sender import Sender
 
 log = logging.getLogger(__name__)
 
 FILED_PER_RUN, ROUTED_PER_RUN = 1000, 100
 """New mail waits for this task, so a backlog is worked off over several runs."""
 LISTED_LETTERS, LISTED_PERIOD = 4, timedelta(days=180)
-"""So many letters of a sender without a logo are studied in such a time."""
+"""So many routed letters of a sender are studied in such a time."""
 RECENT = timedelta(days=30)
 
 _UNSTUDIED = Document.purged_at.is_(None) & Document.sha256.not_in(select(LetterRow.sha256))
@@ -45,19 +44,21 @@ def learn_from_decisions(mailroom: Mailroom, actor: Actor) -> bool:
     with mailroom.ledger.session() as session:
         query = select(Document).where(_UNSTUDIED, Document.id.in_(filed)).order_by(Document.received_at)
         documents = list(session.scalars(query.limit(FILED_PER_RUN + 1)))
-    routed = list(islice(_of_listed_senders(mailroom), ROUTED_PER_RUN))
+    routed = list(islice(_routed_to_study(mailroom), ROUTED_PER_RUN))
     if documents or routed:
         _study(mailroom, documents[:FILED_PER_RUN], routed)
     # Half of a sender's letters may agree where the whole do not.
     return len(documents) <= FILED_PER_RUN and conclude_senders(mailroom, actor)
 
 
-def _of_listed_senders(mailroom: Mailroom) -> Iterator[Document]:
-    """Recent mail that was routed as that of a sender who has no logo."""
-    logo_free = mailroom.enrolled.active.keys() - {logo.sender for logo in mailroom.enrolled.logos}
-    if not logo_free:
+def _routed_to_study(mailroom: Mailroom) -> Iterator[Document]:
+    """Find recent routed mail whose sender has no logo, or that bears a new variant of its sender's."""
+    gallery = mailroom.enrolled
+    if not gallery.active:
         return
-    studied = select(LetterRow.recognised, LetterRow.key).where(LetterRow.studied_at > now() - LISTED_PERIOD)
+    studied = select(func.coalesce(LetterRow.recognised, LetterRow.key), LetterRow.routed).where(
+        LetterRow.studied_at > now() - LISTED_PERIOD
+    )
     routed = select(Document).where(
         Document.received_at > now() - RECENT,
         Document.state == State.DONE,
@@ -70,11 +71,17 @@ def _of_listed_senders(mailroom: Mailroom) -> Iterator[Document]:
         _UNSTUDIED,
     )
     with mailroom.ledger.session() as session:
-        counts = Counter(recognised or key for recognised, key in session.execute(studied))
+        # Filed letters show a logo that was missing, but need not show the variant.
+        counts = Counter(
+            key for key, is_routed in session.execute(studied) if is_routed or key not in gallery.with_logos
+        )
         documents = session.scalars(routed.order_by(Document.received_at.desc())).all()
     for document in documents:
-        if document.sender in logo_free and counts[document.sender] < LISTED_LETTERS:
-            counts[document.sender] += 1
+        key = document.sender
+        if key not in gallery.active or counts[key] >= LISTED_LETTERS:
+            continue
+        if key not in gallery.with_logos or shows_a_new_variant(mailroom, document):
+            counts[key] += 1
             yield document
 
 
@@ -85,6 +92,7 @@ def _study(mailroom: Mailroom, filed: list[Document], routed: list[Document]) ->
     for document in filed + routed:
         with erasable(mailroom, document):
             found = _study_stored(mailroom, student, document)
+            found = with_confirmed_variant(found, document, mailroom.enrolled, is_filed=document in filed)
             counts_unfiled = document in routed and bool(found.recognised)
             letters.add(document.sha256, document.name, found, counts_unfiled, document.id)
 
@@ -100,14 +108,8 @@ def _study_stored(mailroom: Mailroom, student: "Student", document: Document) ->
     except (UnreadableDocument, LostFile, EnclosureLost) as error:
         log.info("Nothing can be learned from document %s. %s", document.id, cause_of(error))
         return Study()
-    sender = mailroom.enrolled.active.get(document.sender or "")
-    if sender and found.kind and not found.recognised and _may_be_from(found, sender):
-        return replace(found, recognised=document.sender)
+    gallery, key = mailroom.enrolled, document.sender or ""
+    # A known sender's message may enclose a stranger's letter, whose letterhead then has another name.
+    if key in gallery.active and found.kind and gallery.may_be_called(key, found.letterhead.name):
+        return replace(found, recognised=found.recognised or key)
     return found
-
-
-def _may_be_from(found: "Study", sender: "Sender") -> bool:
-    """A known sender's message may enclose a stranger's letter, whose letterhead then has another name."""
-    printed = CompanyName.of(found.letterhead.name)
-    names = filter(None, [sender.name, *sender.phrases])
-    return not printed.cores or any(CompanyName.of(name).is_related(printed) for name in names)

@@ -1,10 +1,13 @@
 """What people do to learned senders. It takes effect at once, and learning never undoes it."""
 
+from sqlalchemy import update
+
 from logospot_ops.mailroom import enrollment
 from logospot_ops.mailroom.learning.concluding import conclude_senders
 from logospot_ops.mailroom.learning.filings import record_naming
 from logospot_ops.mailroom.learning.merging import forget_merges
 from logospot_ops.mailroom.ledger.changes import Actor, note
+from logospot_ops.mailroom.ledger.tables import MarkRow
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.senders.sender import Sender
 
@@ -33,6 +36,18 @@ def remove(mailroom: Mailroom, key: str, person: str) -> None:
     if key in mailroom.enrolled.senders:
         enrollment.remove_sender(mailroom, key, person)
     forget_merges(mailroom, key)
+
+
+def remove_logo(mailroom: Mailroom, key: str, name: str, person: str) -> None:
+    """Remove an enrolled or a learned logo. Further prints of a learned one are not learned again."""
+    learned = mailroom.registry.learned.senders.get(key)
+    if not learned or name not in learned.logos:
+        enrollment.remove_logo(mailroom, key, name, person)
+        return
+    with mailroom.ledger.session() as session:
+        session.execute(update(MarkRow).filter_by(name=name).values(removed=True))
+        note(session, None, Actor(person=person), f"Removed a learned logo from {key}.", sender=key)
+    conclude_senders(mailroom.reopened(), Actor(person=person), compare_logos=False)
 
 
 def _give_letters(mailroom: Mailroom, key: str, to: str | None, person: str) -> None:

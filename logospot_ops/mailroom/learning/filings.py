@@ -2,13 +2,20 @@
 
 from dataclasses import replace
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from logospot_ops.deciding.decision import DecidedBy
 from logospot_ops.learning.letters import How
 from logospot_ops.mailroom.learning.stored import SENDER
-from logospot_ops.mailroom.ledger.tables import Document, FilingRow, LearnedSenderRow, LetterRow, Outcome
+from logospot_ops.mailroom.ledger.tables import (
+    Document,
+    FilingRow,
+    LearnedSenderRow,
+    LetterRow,
+    MarkRow,
+    Outcome,
+)
 from logospot_ops.senders.learned import Standing
 
 
@@ -22,6 +29,8 @@ def record(
 ) -> None:
     about = {"sha256": document.sha256, "document_id": document.id}
     session.add(FilingRow(**about, how=how, department=department, sender=sender, person=person))
+    # A variant that was learned from this letter routes nothing until the next run has weighed it again.
+    session.execute(update(MarkRow).filter_by(sha256=document.sha256).values(unrivalled=False))
 
 
 def record_decision(

@@ -79,7 +79,10 @@ class Letters:
         self._ledger = ledger
 
     def add(self, sha256: str, name: str, found: Study, routed: bool = False, document_id: str = "") -> None:
-        """Add a letter in one transaction, unless its document was erased while it was studied."""
+        """Add a letter in one transaction, unless its document was erased while it was studied.
+
+        A variant among its cut-outs is one that was confirmed.
+        """
         letter = LetterRow(
             sha256=sha256,
             name=name,
@@ -102,6 +105,7 @@ class Letters:
                     likes=[like.label for like in likes] or [mark_name],
                     found=any(like.new_is_found for like in likes),
                     plain=any(like.plain for like in likes),
+                    variant=bool(found.variant and cut_out is found.variant.cut_out),
                     box=list(cut_out.box),
                     thumbnail=cut_out.thumbnail,
                     logo=png(cut_out.logo),

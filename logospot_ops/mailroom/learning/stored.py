@@ -13,6 +13,7 @@ from logospot_ops.mailroom.ledger.tables import Document, HabitsRow, InvoiceRow,
 from logospot_ops.senders.classifier import Classifier
 from logospot_ops.senders.habits import Habits
 from logospot_ops.senders.learned import Learned, LearnedSender
+from logospot_ops.spotting.gallery import Gallery
 
 SENDER, HABITS = TypeAdapter(LearnedSender), TypeAdapter(Habits)
 NAMES_AT_ONCE = 500
@@ -29,7 +30,7 @@ def learned_logos(ledger: Ledger, names: list[str]) -> dict[str, bytes]:
     images: dict[str, bytes] = {}
     with ledger.session() as session:
         for start in range(0, len(names), NAMES_AT_ONCE):
-            wanted = MarkRow.name.in_(names[start : start + NAMES_AT_ONCE])
+            wanted = MarkRow.name.in_(names[start : start + NAMES_AT_ONCE]) & ~MarkRow.removed
             for name, logo in session.execute(select(MarkRow.name, MarkRow.logo).where(wanted)):
                 images[name] = logo
     return images
@@ -40,10 +41,15 @@ def learned_habits(ledger: Ledger) -> Habits:
         return HABITS.validate_python(session.scalar(select(HabitsRow.details)) or {})
 
 
-def load_learned(ledger: Ledger) -> Learned:
+def load_learned(ledger: Ledger, gallery: Gallery) -> Learned:
+    """Load what was learned. A variant is left out until it has been compared with today's `gallery`."""
     senders = learned_senders(ledger)
     logos = learned_logos(ledger, [name for sender in senders.values() for name in sender.logos])
     with ledger.session() as session:
+        variants = select(MarkRow.name, MarkRow.gallery).where(MarkRow.variant, MarkRow.unrivalled)
+        compared = {name for name, digest in session.execute(variants) if digest == gallery.logos_digest}
+        for name in {name for sender in senders.values() for name in sender.variants} - compared:
+            logos.pop(name, None)
         row = session.scalar(select(HabitsRow))
         habits, fitted = (HABITS.validate_python(row.details), row.classifier) if row else (Habits(), None)
         corrected = (

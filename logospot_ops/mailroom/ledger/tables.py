@@ -410,6 +410,9 @@ class MarkRow(Base):
     enrolled: Mapped[str | None]
     gallery: Mapped[str | None]
     """The digest of the logos among which `enrolled` was looked for."""
+    variant: Mapped[bool] = mapped_column(default=False)
+    unrivalled: Mapped[bool] = mapped_column(default=False)
+    removed: Mapped[bool] = mapped_column(default=False)
     box: Mapped[list[int]] = mapped_column(JSON)
     thumbnail: Mapped[bytes]
     logo: Mapped[bytes] = mapped_column(deferred=True)

@@ -12,6 +12,7 @@ from logospot_ops.mailroom.learning import editing, merging
 from logospot_ops.mailroom.ledger.tables import Document
 from logospot_ops.mailroom.review import Conflict
 from logospot_ops.senders.editing import extended, revised
+from logospot_ops.senders.learned import is_learned
 from logospot_ops.senders.sender import Sender
 from logospot_ops.web.lessons import lessons_of_senders
 from logospot_ops.web.preview import digest_of, preview_for
@@ -138,8 +139,9 @@ def forget_sender(visit: ThisVisit, key: str) -> Response:
 
 @router.post("/senders/{key}/logos/{name}/remove")
 def remove_logo(visit: ThisVisit, key: str, name: str) -> Response:
-    enrollment.remove_logo(visit.unscoped, key, name, visit.visitor.name)
-    return visit.done(f"Removed the logo {name}.", visit.page_of_sender(key))
+    editing.remove_logo(visit.unscoped, visit.sender(key).key, name, visit.visitor.name)
+    what = "the learned logo" if is_learned(name) else f"the logo {name}"
+    return visit.done(f"Removed {what}.", visit.page_of_sender(key))
 
 
 def _merges(visit: Visit, key: str) -> list[merging.Merge]:

@@ -1,5 +1,6 @@
 """The entry point. Commands import what is heavy inside their functions, so that `--help` is quick."""
 
+import gc
 import sys
 
 import typer
@@ -25,12 +26,15 @@ from logospot_ops.cli.ui import ui
 from logospot_ops.errors import LogospotError
 from logospot_ops.mailroom.storage.faults import storage_errors
 
+NEW_OBJECTS_PER_COLLECTION = 50_000
+"""With Python's 700, a fifth of the time that Airflow takes to start goes into looking for garbage."""
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
 @app.callback()
 def logospot() -> None:
-    """Route incoming business mail by the sender's logo."""
+    """Route incoming business mail by who sent it, what it is and whom it is for."""
 
 
 app.command()(init)
@@ -54,6 +58,7 @@ app.command()(suggest)
 
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    gc.set_threshold(NEW_OBJECTS_PER_COLLECTION)
     try:
         app()
     except Exception as error:

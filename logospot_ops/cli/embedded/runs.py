@@ -65,8 +65,25 @@ def _load_dag(env: dict[str, str]) -> tuple[Any, list[BaseException]]:
     from airflow.utils.db import initdb
 
     initdb()
+    _serve_one_api_version()
     module = runpy.run_path(str(DAGS / "route_mail.py"))
     return module["dag"], module["failures"]
+
+
+def _serve_one_api_version() -> None:
+    """Have Airflow build only the newest version of its task API. Building all takes a third of a small run.
+
+    This reaches into Airflow, so it is done only in the releases that it was tested with.
+    """
+    from airflow import __version__
+
+    if __version__.startswith("3.3."):
+        from airflow.api_fastapi.execution_api import routes, versions
+
+        newest = versions.Version(versions.bundle.versions[0].value)
+        versions.bundle = versions.VersionBundle(versions.HeadVersion(), newest)
+        served: list[Any] = routes.execution_api_router.routes
+        served[:] = [route for route in served if "_CADWYN_DELETED_ROUTE" not in getattr(route, "tags", ())]
 
 
 def _more_may_wait(mailroom: Mailroom, run_id: str) -> bool:

@@ -11,7 +11,6 @@ from logospot_ops.analysis.survey import SpottedPage
 from logospot_ops.documents.text.page_text import DocumentText
 from logospot_ops.stacks.signs import (
     NEW_LOGO,
-    SAME_HEAD,
     Ends,
     Signs,
     page_signs,
@@ -40,7 +39,8 @@ class Edges:
             chance = chance_of(signs, weights()[stage])
             if stage != STAGES[0] and self._ends(page.number).page.is_terms:
                 return 0.0
-            is_open = SETTLED < chance < 1 - SETTLED or (stage == STAGES[0] and _needs_text(signs, chance))
+            # Pictures can only show a known sender's start. A stranger's may look like any later page.
+            is_open = SETTLED < chance < 1 - SETTLED or (stage == STAGES[0] and not signs.get(NEW_LOGO))
             if not (is_free_to_read or is_open):
                 break
         return chance
@@ -60,13 +60,6 @@ class Edges:
             and analyse(self.text.ends(page.number)).may_be_cover_sheet
             and analyse(self.text.whole(page.number)).is_cover_sheet
         )
-
-
-def _needs_text(signs: Signs, chance: float) -> bool:
-    """Only its text tells a form's second page from the same form filled in anew. And a first page without a
-    logo will be read for its sender anyway.
-    """
-    return signs.get(SAME_HEAD, 0) < -0.5 or (chance > 0.5 and not signs.get(NEW_LOGO))
 
 
 def chance_of(signs: Signs, weights: Signs) -> float:

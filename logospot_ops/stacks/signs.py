@@ -15,7 +15,7 @@ from logospot_ops.languages.names import has_legal_form
 
 Signs = dict[str, float]
 
-SAME_HEAD, NEW_LOGO = "a similar head", "a new logo"
+NEW_LOGO = "a new logo"
 
 
 def picture_signs(before: Shape, page: Shape, logos_before: Collection[str], logos: Collection[str]) -> Signs:
@@ -38,7 +38,7 @@ def picture_signs(before: Shape, page: Shape, logos_before: Collection[str], log
         "another type size": _ramp(type_sizes, 0.02, 0.2),
     }
     goes_on = {
-        SAME_HEAD: _ramp(same_head, 0.4, 0.75),
+        "a similar head": _ramp(same_head, 0.4, 0.75),
         "the same head": _ramp(same_head, 0.7, 0.9),
         "the same foot": _ramp(_likeness(before, page, np.s_[-FOOT_ROWS:]), 0.6, 0.9),
         "prose from the top": _ramp(page.body_top, 0.3, 0.15) * (1 - is_form),

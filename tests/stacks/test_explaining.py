@@ -3,6 +3,7 @@ import pytest
 from logospot_ops.deciding.explain import Explainer
 from logospot_ops.demo.letters import blank_page, fax_cover, joined, letter, scanned
 from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.stacks.edges import weights
 from tests.pipeline import make_mailroom
 from tests.stacks.paper import MORE, SEPARATOR, front, later, terms
 
@@ -41,6 +42,11 @@ def test_a_strangers_letter_behind_a_known_one_is_never_delivered_with_it(explai
 )
 def test_nor_is_a_page_with_few_signs_of_a_start(explain, stranger):
     assert pieces(explain(joined(INVOICE, stranger))) == [([1], "review"), ([2], "review")]
+
+
+def test_a_page_is_read_though_its_picture_looks_like_any_later_page(explain, monkeypatch):
+    monkeypatch.setitem(weights()["pictures"], "bias", -99)
+    assert explain(scanned(joined(INVOICE, NOTE))).reason == "Another letter seems to start on page 2."
 
 
 def test_a_rule_that_takes_all_that_is_left_takes_no_stack(explain):

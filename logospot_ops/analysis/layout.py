@@ -40,6 +40,12 @@ class Layout:
             by_last_line[line] = block
         return blocks
 
+    @cached_property
+    def in_reading_order(self) -> list[Line]:
+        """Row by row, and each row from the left, though its cells are never quite level in a scan."""
+        firsts = {line: min([line, *self.row(line)], key=lambda each: each.box.x) for line in self.lines}
+        return sorted(self.lines, key=lambda line: (_middle(firsts[line]), line.box.x))
+
     def block(self, line: Line) -> Block:
         return self._blocks_by_line[line]
 

@@ -6,9 +6,11 @@ import pytest
 from logospot_ops.analysis.kinds import kind_of_page
 from logospot_ops.analysis.page import analyse
 from logospot_ops.analysis.values.reading import read_values
+from logospot_ops.demo.letters import scanned
 from logospot_ops.documents.page import Box
 from logospot_ops.documents.text.page_text import Line, PageText
-from tests.deciding.typeset import text_of
+from logospot_ops.documents.text.reader import read_text
+from tests.deciding.typeset import text_of, typeset
 
 HEAD = (
     (120, 18, "Tarn Fixings Ltd\n4 Mill Road\nKelsby KB4 2FT"),
@@ -190,6 +192,17 @@ TOTALS = {
 @pytest.mark.parametrize("case", TOTALS.values(), ids=TOTALS)
 def test_the_total_among_other_sums(tmp_path, case):
     assert values_of(tmp_path, "Invoice", *rows(160, *case[1:])).get("total") == case[0]
+
+
+@pytest.mark.parametrize("skew", [-1.2, 0.8])
+def test_a_scan_that_lies_a_little_askew_keeps_each_amount_with_its_label(tmp_path, skew):
+    sums = enumerate([*TAXED, ("Total", "120.00")])
+    wide = [
+        each for at, (label, sum_) in sums for each in ((22, 160 + 5 * at, label), (175, 160 + 5 * at, sum_))
+    ]
+    (tmp_path / "scan.pdf").write_bytes(scanned(typeset(*HEAD, (22, 90, "Invoice", 18), *wide), skew=skew))
+    page = analyse(read_text(tmp_path / "scan.pdf", 1))
+    assert read_values([page], kind_of_page(page), {})["total"].value == "120.00"
 
 
 @pytest.mark.parametrize("title", ["Invoice for order no. 9001", "Annual invoice 2026", "Invoice 03/2026"])

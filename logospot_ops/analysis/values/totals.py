@@ -43,7 +43,7 @@ class Sums:
 
     def __init__(self, pages: Sequence[PageAnalysis], confirmed: Decimal | None = None) -> None:
         self._pages, self._confirmed = pages, confirmed
-        lines = ((page, line) for page in pages for line in page.lines)
+        lines = ((page, line) for page in pages for line in page.in_reading_order)
         self._printed = [Found(amount, page, line) for page, line in lines for amount in _amounts(line.text)]
         self._counts = Counter(found.value for found in self._printed)
 

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from logospot_ops.documents.text.glyphs import Boxes
 
 FEWEST_LETTERS = 20
-MOST_TILT, LEAST_TILT = 15, 1.5
-"""In degrees. A smaller tilt is levelled line by line."""
+MOST_TILT, LEAST_TILT = 15, 0.5
+"""In degrees. A smaller tilt keeps a label and its value in one row, across the whole page."""
 
 
 def sidewaysness(boxes: Boxes) -> float:
@@ -19,18 +19,19 @@ def sidewaysness(boxes: Boxes) -> float:
 
 
 def tilt_of(boxes: Boxes) -> float:
-    """How far the lines are turned clockwise, in degrees: the angle along which the letters pile up most."""
+    """How far the lines are turned clockwise, in degrees: the angle along which the letters' feet pile up."""
     if len(boxes) < FEWEST_LETTERS:
         return 0.0
-    x, y = (boxes[:, :2] + boxes[:, 2:] / 2).T
-    step = max(float(np.median(boxes[:, 3])) / 2, 1)
+    x, y = (boxes[:, :2] + boxes[:, 2:] * (0.5, 1)).T
+    letter = float(np.median(boxes[:, 3]))
 
-    def piling(degrees: float) -> int:
+    def piling(degrees: float, step: float = max(letter / 8, 1)) -> int:
         rows = y - x * np.tan(np.radians(degrees))
         counts = np.bincount(((rows - rows.min()) / step).astype(int))
         return int(np.sum(np.convolve(counts, [1, 1]) ** 2))
 
-    best = float(max(np.arange(-MOST_TILT, MOST_TILT + 0.1, 0.5), key=piling))
+    rough = max(np.arange(-MOST_TILT, MOST_TILT + 0.1, 0.5), key=lambda degrees: piling(degrees, letter / 2))
+    best = round(float(max(rough + np.arange(-7, 8) / 10, key=piling)), 1)
     return best if abs(best) >= LEAST_TILT and piling(best) > 1.1 * piling(0) else 0.0
 
 

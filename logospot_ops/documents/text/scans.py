@@ -30,8 +30,7 @@ OPENING = 0.42
 def read_head(image: Grey, ocr: Ocr) -> PageText:
     """Turn the page until its lines run the right way, and read those of its head."""
     tries = []
-    for turn, tilt, boxes in _likely_turns(image):
-        page = _upright(image, turn, tilt)
+    for turn, tilt, page, boxes in _likely_turns(image):
         middle, body = _middle(boxes, *page.shape)
         head = page[: middle[0]] if middle else page
         strips = find_lines(head, ocr.limits, boxes)
@@ -84,20 +83,22 @@ def with_lettering(own: PageText, pictures: Grey, ocr: Ocr) -> PageText:
 
 
 def _with_rows(image: Grey, text: PageText, top: int, bottom: int, ocr: Ocr) -> PageText:
-    read = ocr.read(_upright(image, text.turn, text.tilt)[top:bottom])
+    read = ocr.read(_upright(image, text.turn, text.tilt, slice(top, bottom)))
     lowered = [replace(line, box=line.box._replace(y=line.box.y + top)) for line in read]
     above, below = ([line for line in text.lines if (line.box.y < top) is high] for high in (True, False))
     return replace(text, lines=(*above, *lowered, *below))
 
 
-def _likely_turns(image: Grey) -> Iterator[tuple[int, float, Boxes]]:
-    """Each turn with its tilt and its glyphs, the likeliest first."""
-    boxes = glyphs(image)
-    for turn in (90, 0) if sidewaysness(boxes) > 1 else (0, 90):
-        level = glyphs(_upright(image, turn, 0)) if turn else boxes
-        level = glyphs(_upright(image, turn, tilt)) if (tilt := tilt_of(level)) else level
-        for each in (turn, turn + 180) if uprightness(level) > -SURELY_UPRIGHT / 2 else (turn + 180, turn):
-            yield each, tilt, level if each == turn else glyphs(_upright(image, each, tilt))
+def _likely_turns(image: Grey) -> Iterator[tuple[int, float, Grey, Boxes]]:
+    """Each turn with its tilt, the picture as they leave it and its glyphs, the likeliest first."""
+    lying = glyphs(image)
+    for turn in (90, 0) if sidewaysness(lying) > 1 else (0, 90):
+        boxes = glyphs(_upright(image, turn, 0)) if turn else lying
+        page = _upright(image, turn, tilt := tilt_of(boxes))
+        boxes = glyphs(page) if tilt else boxes
+        for each in (turn, turn + 180) if uprightness(boxes) > -SURELY_UPRIGHT / 2 else (turn + 180, turn):
+            turned = _upright(page, each - turn, 0)
+            yield each, tilt, turned, boxes if each == turn else glyphs(turned)
 
 
 def _middle(boxes: Boxes, height: int, width: int) -> tuple[tuple[int, int] | None, int]:
@@ -137,10 +138,14 @@ def _paper(image: Grey) -> float:
     return float(np.percentile(image[::8, ::8], 75))
 
 
-def _upright(image: Grey, turn: int, tilt: float) -> Grey:
+def _upright(image: Grey, turn: int, tilt: float, rows: slice = slice(None)) -> Grey:
+    """Turn and level a picture, and give these of its rows."""
     image = np.ascontiguousarray(np.rot90(image, turn // 90))
     if not tilt:
-        return image
+        return image[rows]
     height, width = image.shape
     straighten = cv2.getRotationMatrix2D((width / 2, height / 2), tilt, 1)
-    return np.asarray(cv2.warpAffine(image, straighten, (width, height), borderValue=_paper(image)), np.uint8)
+    straighten[1, 2] -= rows.start or 0
+    size = width, len(image[rows])
+    level = cv2.warpAffine(image, straighten, size, flags=cv2.INTER_CUBIC, borderValue=_paper(image))
+    return np.asarray(level, np.uint8)

@@ -195,7 +195,7 @@ class PageAnalysis(Wording):
 
     def _writer_in(self, block: Block) -> Writer | None:
         """The first line that can be a name, unless a later one has a legal form."""
-        names = {line: name for line in block if (name := self._name_on(line))}
+        names = {line: name for line in block if not self.is_street(line) and (name := self._name_on(line))}
         firms = [line for line, name in names.items() if has_legal_form(fold(name))]
         if not (line := next(iter(firms or names), None)):
             return None

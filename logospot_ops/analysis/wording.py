@@ -5,7 +5,7 @@ from functools import cached_property
 
 from logospot_ops.analysis.layout import Layout
 from logospot_ops.documents.text.page_text import Line, PageText
-from logospot_ops.languages.names import has_legal_form
+from logospot_ops.languages.names import has_legal_form, name_in
 from logospot_ops.languages.vocabulary import every_language, vocabulary_for
 
 POSTCODE = re.compile(
@@ -51,6 +51,15 @@ class Wording(Layout):
         """Whether it has a postcode with its town, or a street with its number."""
         text = self._date.sub(" ", line.folded)
         return bool(POSTCODE.search(text) or (re.search(r"\d", text) and self.words.has("streets", text)))
+
+    def is_street(self, line: Line) -> bool:
+        """Whether it has a number, and stands over a postcode and town that have no other street."""
+        below = self.block(line)[self.block(line).index(line) + 1 :][:1]
+        towns = [POSTCODE.subn("", each.folded) for each in below]
+        is_over_a_town = any(found and not re.search(r"\d", rest) for rest, found in towns)
+        return (
+            is_over_a_town and bool(re.search(r" \d", name_in(line.text))) and not has_legal_form(line.folded)
+        )
 
     def has_details(self, line: Line) -> bool:
         """Whether it has what a firm prints of itself, such as an address or a telephone number."""

@@ -26,8 +26,16 @@ def test_emblem_and_name_are_cut_as_one_without_the_address(tmp_path, company, s
     assert names[0] == COMPANIES[company].name
 
 
-def test_an_address_beside_a_logo_has_no_name(tmp_path):
-    marks, names = head_of(letter(logo("wrenwick"), letterhead=COMPANIES["wrenwick"].address), tmp_path)
+@pytest.mark.parametrize(
+    "address",
+    [
+        COMPANIES["wrenwick"].address,
+        ("Berth 9, Old Quay", "Saltwick SW3 8LD"),
+        ("Zollkai 4", "20457 Hamburg"),
+    ],
+)
+def test_an_address_beside_a_logo_has_no_name(tmp_path, address):
+    marks, names = head_of(letter(logo("wrenwick"), letterhead=address), tmp_path)
     assert (names, len(marks)) == ([], 1)
 
 

@@ -86,12 +86,11 @@ def _progress(items: Iterable[T], total: int) -> Iterator[T]:
 
 
 def _senders(registry: "Registry") -> list[dict[str, Any]]:
-    def is_filed_elsewhere(department: str | None, filed: Iterable[str]) -> bool:
-        return bool(department) and any(place.casefold() != str(department).casefold() for place in filed)
-
     def is_split_by_kind(sender: "LearnedSender") -> bool:
-        is_tidy = all(len(tally.filed) == 1 for tally in sender.kinds.values())
-        return is_tidy and bool(sender.kinds) and registry.learned.habits.senders_split
+        is_usual = registry.learned.habits.senders_split
+        return bool(sender.kinds) and all(
+            len(tally.filed) == 1 and (is_usual or tally.department) for tally in sender.kinds.values()
+        )
 
     return [
         {
@@ -101,13 +100,18 @@ def _senders(registry: "Registry") -> list[dict[str, Any]]:
             "filed": dict(sender.filed),
             "kinds": {kind: dict(tally.filed) for kind, tally in sender.kinds.items()},
             "inconsistent": not is_split_by_kind(sender)
-            and (len(sender.filed) > 1 or is_filed_elsewhere(registry.senders[key].department, sender.filed)),
+            and _is_spread(registry.senders[key].department, sender.filed),
             "known_by": sender.known_by,
             "letters": list(sender.letters),
         }
         for key, sender in registry.learned.senders.items()
         if sender.filed
     ]
+
+
+def _is_spread(department: str | None, filed: Iterable[str]) -> bool:
+    """Whether a sender's department and its letters are in more than one place."""
+    return len({place.casefold() for place in (department, *filed) if place}) > 1
 
 
 def _counts(filed: Mapping[str, int]) -> str:
@@ -120,7 +124,7 @@ def _print_account(account: "Account", senders: list[dict[str, Any]]) -> None:
 
     inconsistent = [sender for sender in senders if sender["inconsistent"]]
     routed = [sender for sender in senders if sender["department"] and not sender["inconsistent"]]
-    split = [s for s in senders if len(s["filed"]) > 1 and not s["inconsistent"]]
+    split = [s for s in senders if _is_spread(s["department"], s["filed"]) and not s["inconsistent"]]
     routed = [s for s in routed if s not in split]
     if routed:
         rows = (

@@ -125,7 +125,7 @@ def _stack() -> bytes:
     pages = (
         _headed("ashgrove-pike", says.CONTRACT),
         _second_page(says.CONTRACT_CHANGES),
-        letter(letterhead=surgery, date="2 March", **says.SICK_NOTE._asdict()),
+        letter(letterhead=surgery, date="2 March 2026", **says.SICK_NOTE._asdict()),
         _headed("voltessa", says.WATER),
     )
     return scanned(joined(*pages), bitonal=True, seed=9)
@@ -141,7 +141,7 @@ def _headed(sender: str, wording: says.Letter) -> bytes:
     company = COMPANIES[sender]
     footer = f"Registered office: {', '.join(company.address)}"
     return letter(
-        logo(sender), letterhead=company.address, date="3 March", footer=footer, **wording._asdict()
+        logo(sender), letterhead=company.address, date="3 March 2026", footer=footer, **wording._asdict()
     )
 
 
@@ -151,7 +151,7 @@ def _with_name(sender: str, wording: says.Letter) -> bytes:
 
 def _typed(sender: str, wording: says.Letter) -> bytes:
     """On plain paper, where only the text names it."""
-    return letter(letterhead=COMPANIES[sender].letterhead, date="2 March", **wording._asdict())
+    return letter(letterhead=COMPANIES[sender].letterhead, date="2 March 2026", **wording._asdict())
 
 
 def _forwarded(sender: str, wording: says.Letter) -> bytes:

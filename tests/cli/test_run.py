@@ -23,7 +23,8 @@ def test_the_demo_mail_goes_where_it_belongs_over_several_runs(tmp_path):
     expected = make_demo(room)
     sent = {file.name: file.read_bytes() for file in (room / "inbox").glob("*.*")}
     (room / "mailroom.toml").write_text("documents_per_run = 15\n" + (room / "mailroom.toml").read_text())
-    logospot("learn", room, room / OLD_MAIL)
+    learned = logospot("learn", room, room / OLD_MAIL).stdout
+    assert "split by its kind: 1" in learned and "inconsistently: 0" in learned
     assert {line["file"]: line["department"] for line in json_lines("run", room)} == expected
     whole = {Path(path).name: data for path, data in placed(room).items() if Path(path).name not in PIECES}
     assert whole == sent

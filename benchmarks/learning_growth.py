@@ -4,8 +4,6 @@ Exits with 1 if it does not. The letters are invented, five of each sender. Two 
 """
 
 import random
-import resource
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -13,6 +11,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.learning_sets import empty_mailroom
+from benchmarks.processor_time import seconds_of
 from logospot_ops.demo.letters import letter
 from logospot_ops.demo.logos import FONTS, SANS_BOLD
 from logospot_ops.mailroom.mailroom import Mailroom
@@ -20,7 +19,6 @@ from logospot_ops.mailroom.mailroom import Mailroom
 SIZES, EACH = (200, 2000), 5
 MOST_RATIO = 1.3
 DEPARTMENTS = ("accounts", "legal", "research")
-LOGOSPOT = Path(sys.executable).with_name("logospot")
 
 
 def word(chance: random.Random) -> str:
@@ -52,18 +50,11 @@ def write_letters(folder: Path, count: int) -> None:
             (home / f"{number}-{sender}.pdf").write_bytes(data)
 
 
-def children_s_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def seconds_a_letter(count: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         root, old = empty_mailroom(Path(folder, "mailroom"), DEPARTMENTS), Path(folder, "old")
         write_letters(old, count)
-        before = children_s_seconds()
-        subprocess.run([LOGOSPOT, "learn", root, old, "--jobs", "1"], check=True, capture_output=True)
-        seconds = children_s_seconds() - before
+        seconds = seconds_of("learn", root, old, "--jobs", "1")
         routed = sum(bool(sender.department) for sender in Mailroom(root).registry.learned.senders.values())
     print(f"{count} letters: {seconds:.0f} s of processor time; {routed} senders learned of {count // EACH}")
     return seconds / count

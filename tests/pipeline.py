@@ -10,11 +10,11 @@ from pathlib import Path
 from sqlalchemy import select
 
 from logospot_ops.demo.logos import logo
+from logospot_ops.destinations import TRAYS
 from logospot_ops.mailroom import steps
 from logospot_ops.mailroom.batches import batches_in, work_through
 from logospot_ops.mailroom.delivery.deliver import deliver, destinations_with_mail
 from logospot_ops.mailroom.delivery.outbox import MARKER
-from logospot_ops.mailroom.destinations import TRAYS
 from logospot_ops.mailroom.intake.take_in import take_in
 from logospot_ops.mailroom.journal import sync_journal
 from logospot_ops.mailroom.learning.step import learn

@@ -10,9 +10,9 @@ from airflow.sdk.exceptions import AirflowSkipException
 
 from logospot_ops.airflow.base import MailroomOperator
 from logospot_ops.airflow.failures import WithheldError
+from logospot_ops.destinations import TRAYS
 from logospot_ops.errors import SetupError
 from logospot_ops.mailroom.delivery.record import Delivery
-from logospot_ops.mailroom.destinations import TRAYS
 
 if TYPE_CHECKING:
     from logospot_ops.mailroom.ledger.changes import Actor

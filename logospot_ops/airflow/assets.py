@@ -2,7 +2,7 @@
 
 from airflow.sdk import Asset
 
-from logospot_ops.mailroom.destinations import slug
+from logospot_ops.destinations import slug
 
 
 def department_asset(department: str, dag_id: str = "route_mail") -> Asset:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from airflow.sdk.observability.stats import Stats, normalize_name_for_stats
 
-from logospot_ops.mailroom.destinations import DISCARDED, DUPLICATES, QUARANTINE, REVIEW, slug
+from logospot_ops.destinations import DISCARDED, DUPLICATES, QUARANTINE, REVIEW, slug
 
 _OUTCOMES = {REVIEW: "review", QUARANTINE: "quarantined", DUPLICATES: "duplicate", DISCARDED: "discarded"}
 

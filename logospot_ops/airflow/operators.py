@@ -11,9 +11,9 @@ from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 from logospot_ops.airflow import metrics
 from logospot_ops.airflow.base import PROBLEMS, MailroomOperator
 from logospot_ops.airflow.links import DocumentsLink
+from logospot_ops.destinations import DISCARDED
 from logospot_ops.errors import SetupError
 from logospot_ops.mailroom.delivery.record import Delivery
-from logospot_ops.mailroom.destinations import DISCARDED
 
 if TYPE_CHECKING:
     from logospot_ops.mailroom.batches import Step

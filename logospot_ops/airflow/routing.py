@@ -28,7 +28,7 @@ from logospot_ops.airflow.operators import (
     SpotLogosOperator,
 )
 from logospot_ops.airflow.overdue import Notifier, OverdueOperator
-from logospot_ops.mailroom.destinations import DISCARDED, TRAYS, check_departments, slug
+from logospot_ops.destinations import DISCARDED, TRAYS, check_departments, slug
 from logospot_ops.toml_files import tidy
 
 log = logging.getLogger(__name__)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from logospot_ops.analysis.layout import LARGE
@@ -35,6 +36,7 @@ class Finding(NamedTuple):
     """The rest of the page would not change it."""
 
 
+@lru_cache(16)
 def kind_of_page(page: PageAnalysis) -> Finding:
     """Tell the kind of a letter by its first page."""
     found = _by_its_words(page)

@@ -1,6 +1,7 @@
 """Find the lines that name a kind of mail, and judge which of them is the page's own title or subject."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from logospot_ops.analysis.headings import LOWEST, MOST_WORDS
@@ -78,6 +79,7 @@ def title_in(folded: str, words: Vocabulary) -> Title | None:
     )
 
 
+@lru_cache(16)
 def titles_of(page: PageAnalysis) -> list[Title]:
     """All that the page may call itself, the likeliest first."""
     usual, titles = usual_size(page), []

@@ -12,8 +12,8 @@ from logospot_ops.errors import SetupError
 
 def init(folder: Annotated[Path, typer.Argument(metavar="MAILROOM", help="The folder to create.")]) -> None:
     """Create a mailroom's folders and a commented mailroom.toml. What is already there is kept."""
+    from logospot_ops.destinations import TRAYS
     from logospot_ops.mailroom.delivery.folders import folder_mode
-    from logospot_ops.mailroom.destinations import TRAYS
     from logospot_ops.mailroom.intake.inbox import STACKS
     from logospot_ops.mailroom.mailroom import SETTINGS_FILE
     from logospot_ops.mailroom.storage.files import make_folder

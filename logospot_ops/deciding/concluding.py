@@ -15,7 +15,7 @@ from logospot_ops.deciding.policy import Conclusion, weigh
 from logospot_ops.deciding.recognisers.changed_iban import IbanCheck
 from logospot_ops.deciding.recognisers.messages import MessageRecogniser
 from logospot_ops.deciding.rules import Facts, Fit, first_fit
-from logospot_ops.deciding.settings import REVIEW
+from logospot_ops.destinations import REVIEW
 from logospot_ops.languages.kinds import Kind
 from logospot_ops.senders.classifier import Opinion, runs_in
 from logospot_ops.senders.registry import Registry
@@ -134,7 +134,7 @@ def _place(case: Case, kind: Kind, sender: str | None, knowledge: Knowledge) -> 
     others = (place_for(kind, key, registry) for key in _suspects(case, knowledge, ENCLOSED))
     if not sender and (registry.faults or any(other.department != place.department for other in others)):
         return Place(None)
-    return place.in_view_of(_opinion(case.matter, knowledge))
+    return place.in_view_of(_opinion(case.matter, knowledge)) if place.is_inferred else place
 
 
 def _suspects(case: Case, knowledge: Knowledge, *ignored: str) -> list[str]:

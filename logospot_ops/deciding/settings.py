@@ -14,12 +14,11 @@ from pydantic import (
     field_validator,
 )
 
+from logospot_ops.destinations import DISCARDED, REVIEW
 from logospot_ops.documents.limits import Limits
 from logospot_ops.languages.kinds import Kind
 from logospot_ops.senders.sender import Email, Number
 from logospot_ops.toml_files import Name, OneOrMore, Phrase, Table, tidy
-
-REVIEW, DISCARDED = "review", "discarded"
 
 
 def _as_a_kind(name: object) -> Kind:

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from sqlalchemy import ColumnElement, func, select, update
 from sqlalchemy.orm import aliased
 
+from logospot_ops.destinations import QUARANTINE
 from logospot_ops.errors import UnreadableDocument
-from logospot_ops.mailroom.destinations import QUARANTINE
 from logospot_ops.mailroom.ledger.changes import WAITS_FOR_REVIEW, Actor, conclude, unmoved
 from logospot_ops.mailroom.ledger.tables import Document, PageRow, State
 from logospot_ops.mailroom.mailroom import Mailroom

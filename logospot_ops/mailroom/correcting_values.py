@@ -13,10 +13,10 @@ from logospot_ops.analysis.values.anchors import Anchor, readings
 from logospot_ops.analysis.values.totals import amount_in
 from logospot_ops.deciding.clues import is_held
 from logospot_ops.deciding.decision import Decision
+from logospot_ops.destinations import REVIEW
 from logospot_ops.documents.invoices.invoice import Spot
 from logospot_ops.documents.page import Box
 from logospot_ops.languages.kinds import Kind
-from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.invoices import COPIES_LOCK, as_second_copy, invoice_in, store_invoice
 from logospot_ops.mailroom.ledger.changes import Actor, advance, conclude
 from logospot_ops.mailroom.ledger.tables import Document, InvoiceRow, Outcome, State, now

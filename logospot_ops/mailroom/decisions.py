@@ -14,11 +14,11 @@ from logospot_ops.deciding.decide import decide, decide_unread
 from logospot_ops.deciding.decision import Decision
 from logospot_ops.deciding.knowledge import Knowledge
 from logospot_ops.deciding.recognisers.messages import MessageRecogniser
+from logospot_ops.destinations import REVIEW
 from logospot_ops.documents.containers.contents import Message
 from logospot_ops.documents.text.reader import TextReader
 from logospot_ops.errors import UnsupportedDocument
 from logospot_ops.languages.kinds import Kind
-from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.invoices import as_second_copy, keep_values, stored_invoice
 from logospot_ops.mailroom.ledger.changes import Actor, conclude
 from logospot_ops.mailroom.ledger.tables import Document, PageRow, WordsRow

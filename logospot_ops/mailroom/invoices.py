@@ -10,9 +10,9 @@ from sqlalchemy.orm import Session
 from logospot_ops.deciding.clues import Clue, Strength, is_held
 from logospot_ops.deciding.copies import Bill, likeness, number_key, total_key
 from logospot_ops.deciding.decision import Decision, Evidence
+from logospot_ops.destinations import DISCARDED, DUPLICATES
 from logospot_ops.documents.invoices.invoice import Invoice
 from logospot_ops.languages.kinds import BILLS
-from logospot_ops.mailroom.destinations import DISCARDED, DUPLICATES
 from logospot_ops.mailroom.ledger.tables import Document, InvoiceRow, Outcome, State
 from logospot_ops.mailroom.mailroom import Mailroom
 

@@ -14,8 +14,8 @@ from pydantic_core import to_json
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from logospot_ops.destinations import TRAYS
 from logospot_ops.errors import SetupError
-from logospot_ops.mailroom.destinations import TRAYS
 from logospot_ops.mailroom.invoices import restore_invoice
 from logospot_ops.mailroom.ledger.changes import Actor, note, set_journaled
 from logospot_ops.mailroom.ledger.earlier_traces import earlier_traces

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 from pydantic_core import to_json
 
 from logospot_ops.deciding.knowledge import Knowledge
+from logospot_ops.destinations import TRAYS
 from logospot_ops.errors import SetupError
-from logospot_ops.mailroom.destinations import TRAYS
 from logospot_ops.mailroom.learning.stored import load_learned
 from logospot_ops.mailroom.ledger.database import Ledger, open_ledger, postgres_url, sqlite_url
 from logospot_ops.mailroom.settings import Settings

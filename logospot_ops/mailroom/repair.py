@@ -2,9 +2,9 @@
 
 from sqlalchemy import delete, select
 
+from logospot_ops.destinations import QUARANTINE
 from logospot_ops.errors import SetupError
 from logospot_ops.mailroom.delivery.folders import forget_folders, lost_folders
-from logospot_ops.mailroom.destinations import QUARANTINE
 from logospot_ops.mailroom.journal import check_archive, restart_journal, sync_journal
 from logospot_ops.mailroom.ledger.changes import WAITS_FOR_REVIEW, Actor, conclude
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, State, now

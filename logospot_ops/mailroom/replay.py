@@ -8,9 +8,9 @@ from sqlalchemy import select
 
 from logospot_ops.deciding.decision import DecidedBy
 from logospot_ops.deciding.explain import Explainer
+from logospot_ops.destinations import QUARANTINE, REVIEW
 from logospot_ops.errors import UnreadableDocument
 from logospot_ops.mailroom.decisions import decide_stored, folder_of, spotted_pages
-from logospot_ops.mailroom.destinations import QUARANTINE, REVIEW
 from logospot_ops.mailroom.ledger.tables import Document, Outcome, State, now
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.messages import EnclosureLost, enclosure_of

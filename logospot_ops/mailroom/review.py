@@ -6,9 +6,9 @@ from sqlalchemy import case, exists, select, update
 from sqlalchemy.orm import Session
 
 from logospot_ops.deciding.decision import DecidedBy
+from logospot_ops.destinations import REVIEW
 from logospot_ops.errors import LogospotError
 from logospot_ops.mailroom.delivery.deliver import delivery_lock
-from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.intake.receiving import set_aside_if_duplicate
 from logospot_ops.mailroom.learning.filings import record_decision, record_undoing
 from logospot_ops.mailroom.ledger.changes import IS_LIVE, NEEDS_A_PERSON, Actor, advance, conclude, note

@@ -12,7 +12,7 @@ from pydantic import (
 )
 
 from logospot_ops.deciding.settings import DecidingSettings
-from logospot_ops.mailroom.destinations import QUARANTINE, REVIEW, check_departments
+from logospot_ops.destinations import QUARANTINE, REVIEW, check_departments
 from logospot_ops.spotting.le_et_al.settings import PaperSettings
 from logospot_ops.toml_files import Name, OneOrMore, Table
 

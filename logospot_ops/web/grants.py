@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from logospot_ops.mailroom.destinations import DISCARDED, REVIEW
+from logospot_ops.destinations import DISCARDED, REVIEW
 from logospot_ops.mailroom.settings import EVERYTHING, Settings
 from logospot_ops.web.access import Forbidden, Visitor
 

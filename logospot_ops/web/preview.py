@@ -3,8 +3,8 @@
 import hashlib
 from typing import TYPE_CHECKING
 
+from logospot_ops.destinations import REVIEW
 from logospot_ops.mailroom import enrollment
-from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.senders.sender import Sender
 from logospot_ops.web.visit import HEAVY_WORK, Visit
 

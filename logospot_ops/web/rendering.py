@@ -13,7 +13,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from logospot_ops.mailroom.destinations import DISCARDED
+from logospot_ops.destinations import DISCARDED
 from logospot_ops.mailroom.ledger.tables import Document, Outcome, now
 
 STATIC = {file.name: file.read_text("utf-8") for file in Path(__file__).with_name("static").iterdir()}

@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 from fastapi import Depends, Request, Response
 from sqlalchemy import ColumnElement, Executable, func, select
 
-from logospot_ops.mailroom.destinations import REVIEW
+from logospot_ops.destinations import REVIEW
 from logospot_ops.mailroom.ledger.changes import NEEDS_A_PERSON
 from logospot_ops.mailroom.ledger.scope import scoped_ledger
 from logospot_ops.mailroom.ledger.seals import UNREAD, seals_on, seals_on_messages

@@ -15,9 +15,9 @@ from pathlib import Path
 import pytest
 
 from logospot_ops.demo.letters import joined, scanned
+from logospot_ops.destinations import TRAYS
 from logospot_ops.documents.excerpts.copying import excerpts
 from logospot_ops.documents.limits import DEFAULT_LIMITS
-from logospot_ops.mailroom.destinations import TRAYS
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.review import send_to
 from logospot_ops.mailroom.storage.locations import locate

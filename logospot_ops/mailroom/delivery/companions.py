@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session, aliased
 
 from logospot_ops.deciding.companions import REASONS, WITH_PERSONAL_MAIL, Fellow, leader_among
 from logospot_ops.deciding.decision import DecidedBy
-from logospot_ops.mailroom.destinations import REVIEW
+from logospot_ops.destinations import REVIEW
 from logospot_ops.mailroom.ledger.changes import Actor, conclude, unmoved
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, State
 from logospot_ops.mailroom.mailroom import Mailroom

@@ -7,12 +7,12 @@ from itertools import groupby
 from sqlalchemy import select
 
 from logospot_ops.deciding.decision import DecidedBy
+from logospot_ops.destinations import REVIEW, TRAYS
 from logospot_ops.errors import SetupError
 from logospot_ops.mailroom.delivery.companions import choose_leaders, follow, hold, strays, with_personal_mail
 from logospot_ops.mailroom.delivery.courier import courier_for
 from logospot_ops.mailroom.delivery.folders import open_outbox
 from logospot_ops.mailroom.delivery.record import Delivery, stored_delivery
-from logospot_ops.mailroom.destinations import REVIEW, TRAYS
 from logospot_ops.mailroom.journal import check_archive
 from logospot_ops.mailroom.ledger.changes import WAITS_FOR_REVIEW, Actor, conclude
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, State

@@ -8,8 +8,8 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 from upath import UPath
 
+from logospot_ops.destinations import TRAYS
 from logospot_ops.mailroom.delivery.outbox import MARKER, BucketOutbox, FolderOutbox, Outbox
-from logospot_ops.mailroom.destinations import TRAYS
 from logospot_ops.mailroom.ledger.changes import IS_LIVE, WAITS_FOR_REVIEW, Actor, advance
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, MarkedFolder, State, Trace, now
 from logospot_ops.mailroom.mailroom import Mailroom

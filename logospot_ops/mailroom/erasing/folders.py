@@ -5,12 +5,12 @@ from io import BytesIO
 
 from sqlalchemy import select
 
+from logospot_ops.destinations import TRAYS
 from logospot_ops.mailroom.delivery.deliver import delivery_lock
 from logospot_ops.mailroom.delivery.folders import files_like, open_outbox
 from logospot_ops.mailroom.delivery.message_copy import MESSAGES_LOCK, MessageCopy
 from logospot_ops.mailroom.delivery.outbox import Outbox
 from logospot_ops.mailroom.delivery.sidecars import enter_sidecar, is_our_sidecar, sidecar
-from logospot_ops.mailroom.destinations import TRAYS
 from logospot_ops.mailroom.intake.opening import open_inbox
 from logospot_ops.mailroom.intake.receiving import id_of
 from logospot_ops.mailroom.ledger.changes import IS_LIVE

@@ -8,7 +8,7 @@ from io import StringIO
 
 from sqlalchemy import ColumnElement, select, tuple_
 
-from logospot_ops.mailroom.destinations import DISCARDED
+from logospot_ops.destinations import DISCARDED
 from logospot_ops.mailroom.ledger.seals import IS_OPEN
 from logospot_ops.mailroom.ledger.tables import Document, InvoiceRow, Outcome, State
 from logospot_ops.mailroom.mailroom import Mailroom

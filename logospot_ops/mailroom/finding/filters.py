@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import InstrumentedAttribute
 
 from logospot_ops.deciding.decision import DecidedBy
+from logospot_ops.destinations import DISCARDED
 from logospot_ops.languages.folding import fold
-from logospot_ops.mailroom.destinations import DISCARDED
 from logospot_ops.mailroom.directory import directory
 from logospot_ops.mailroom.finding.one_box import found_by
 from logospot_ops.mailroom.finding.word_index import holds_words

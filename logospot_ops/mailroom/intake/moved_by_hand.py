@@ -8,10 +8,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from logospot_ops.deciding.decision import DecidedBy
+from logospot_ops.destinations import REVIEW
 from logospot_ops.learning.letters import How
 from logospot_ops.mailroom.delivery.folders import files_like, open_outbox
 from logospot_ops.mailroom.delivery.sidecars import remove_sidecar
-from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.learning.filings import record
 from logospot_ops.mailroom.ledger.changes import IS_LIVE, TAKEN_BY_HAND, Actor, conclude
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, FilingRow, Made, State, Trace, now

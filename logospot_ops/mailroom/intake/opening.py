@@ -2,8 +2,8 @@
 
 from pathlib import Path, PurePath
 
+from logospot_ops.destinations import TRAYS
 from logospot_ops.errors import SetupError
-from logospot_ops.mailroom.destinations import TRAYS
 from logospot_ops.mailroom.intake.bucket import BucketInbox
 from logospot_ops.mailroom.intake.folder import FolderInbox
 from logospot_ops.mailroom.intake.inbox import Inbox

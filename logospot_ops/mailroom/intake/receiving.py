@@ -7,8 +7,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from logospot_ops.deciding.decision import DecidedBy
+from logospot_ops.destinations import DUPLICATES
 from logospot_ops.languages.folding import fold
-from logospot_ops.mailroom.destinations import DUPLICATES
 from logospot_ops.mailroom.ledger.changes import Actor, conclude, note
 from logospot_ops.mailroom.ledger.tables import Document, Fate, Made, Outcome, State
 from logospot_ops.mailroom.ledger.traces import enter

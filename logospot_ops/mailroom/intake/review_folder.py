@@ -6,11 +6,11 @@ from contextlib import suppress
 from sqlalchemy import select, update
 
 from logospot_ops.deciding.decision import DecidedBy
+from logospot_ops.destinations import REVIEW
 from logospot_ops.mailroom.delivery.folders import open_outbox
 from logospot_ops.mailroom.delivery.message_copy import MESSAGES_LOCK, MessageCopy
 from logospot_ops.mailroom.delivery.outbox import Outbox
 from logospot_ops.mailroom.delivery.sidecars import remove_sidecar
-from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.intake.moved_by_hand import deliver_moved_files, take_back_moved_file
 from logospot_ops.mailroom.intake.receiving import receive
 from logospot_ops.mailroom.ledger.changes import (

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, func, select, update
 from sqlalchemy.orm import Session
 
 from logospot_ops.deciding.decision import DecidedBy
-from logospot_ops.mailroom.destinations import DUPLICATES, QUARANTINE, REVIEW
+from logospot_ops.destinations import DUPLICATES, QUARANTINE, REVIEW
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Event, Outcome, State
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import case, func, select
 
 from logospot_ops.deciding.decision import DecidedBy
-from logospot_ops.mailroom.destinations import DISCARDED, REVIEW
+from logospot_ops.destinations import DISCARDED, REVIEW
 from logospot_ops.mailroom.ledger.changes import IS_LIVE, WAITS_FOR_REVIEW
 from logospot_ops.mailroom.ledger.database import Ledger
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, State

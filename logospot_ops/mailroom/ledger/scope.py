@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import Engine, String, event, inspect
 
-from logospot_ops.mailroom.destinations import DUPLICATES
+from logospot_ops.destinations import DUPLICATES
 from logospot_ops.mailroom.ledger.database import Ledger
 from logospot_ops.mailroom.ledger.tables import State
 

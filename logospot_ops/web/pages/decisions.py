@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field, StringConstraints
 from sqlalchemy import select
 
 from logospot_ops.deciding.decision import DecidedBy
+from logospot_ops.destinations import DISCARDED, REVIEW
 from logospot_ops.errors import LogospotError
-from logospot_ops.mailroom.destinations import DISCARDED, REVIEW
 from logospot_ops.mailroom.enrollment import sender_key
 from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Outcome, State
 from logospot_ops.mailroom.review import Conflict, mark_dealt_with, mark_done, send_to, take_back, try_again

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from sqlalchemy import select
 
+from logospot_ops.destinations import REVIEW
 from logospot_ops.documents.text.readings import Readings
-from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.erasing.erase import standing
 from logospot_ops.mailroom.invoices import stored_invoice
 from logospot_ops.mailroom.ledger.tables import Document, Event, PageRow, State

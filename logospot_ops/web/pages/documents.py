@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 from sqlalchemy import func, select
 
-from logospot_ops.mailroom.destinations import TRAYS
+from logospot_ops.destinations import TRAYS
 from logospot_ops.mailroom.finding.export import export_csv
 from logospot_ops.mailroom.finding.filters import Filters
 from logospot_ops.mailroom.finding.word_index import NOT_READ_WHOLE

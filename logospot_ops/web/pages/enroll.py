@@ -6,9 +6,9 @@ from fastapi import APIRouter, Form, Response, UploadFile
 from pydantic import BaseModel
 from sqlalchemy import select
 
+from logospot_ops.destinations import REVIEW
 from logospot_ops.documents.page import Grey
 from logospot_ops.mailroom import enrollment
-from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.ledger.tables import PageRow
 from logospot_ops.senders.sender import Sender
 from logospot_ops.web.access import Forbidden

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Response
 
+from logospot_ops.destinations import REVIEW
 from logospot_ops.languages.folding import fold
-from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.directory import directory
 from logospot_ops.web.lessons import lessons_across_senders, lessons_of_senders
 from logospot_ops.web.visit import Paging, ThisVisit

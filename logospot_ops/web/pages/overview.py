@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Response
 from sqlalchemy import bindparam, func, select
 
 from logospot_ops.deciding.decision import DecidedBy
-from logospot_ops.mailroom.destinations import DISCARDED, REVIEW, TRAYS
+from logospot_ops.destinations import DISCARDED, REVIEW, TRAYS
 from logospot_ops.mailroom.finding.filters import BY_PEOPLE, WAYS
 from logospot_ops.mailroom.intake.opening import open_inbox
 from logospot_ops.mailroom.ledger.counts import count_documents, count_to_deal_with, oldest_in_review

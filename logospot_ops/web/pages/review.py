@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from sqlalchemy import ColumnElement, case, select, tuple_
 
+from logospot_ops.destinations import REVIEW
 from logospot_ops.languages.kinds import Kind
-from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.ledger.changes import NEEDS_A_PERSON
 from logospot_ops.mailroom.ledger.tables import Document
 from logospot_ops.web.desk import ROWS, Place, desk_of, rows_to_load

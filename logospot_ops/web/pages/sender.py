@@ -6,8 +6,8 @@ from fastapi import APIRouter, Form, Response
 from pydantic import BaseModel, Json
 from sqlalchemy import func, select
 
+from logospot_ops.destinations import REVIEW
 from logospot_ops.mailroom import enrollment
-from logospot_ops.mailroom.destinations import REVIEW
 from logospot_ops.mailroom.learning import editing, merging
 from logospot_ops.mailroom.ledger.tables import Document
 from logospot_ops.mailroom.review import Conflict

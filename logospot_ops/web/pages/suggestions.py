@@ -9,7 +9,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from sqlalchemy import select
 
-from logospot_ops.mailroom.destinations import REVIEW
+from logospot_ops.destinations import REVIEW
 from logospot_ops.mailroom.directory import last_gallery_change
 from logospot_ops.mailroom.ledger.changes import WAITS_FOR_REVIEW
 from logospot_ops.mailroom.ledger.seals import IS_OPEN

@@ -14,7 +14,7 @@ from logospot_ops.spotting.threads import hold_libraries_to_one_thread
 from training.examples import Answer, Example, examples
 from training.fitting import fit
 from training.limits import fit_limits
-from training.real import chance_likenesses, real_examples
+from training.real import chance_likenesses, chance_outlines, real_examples
 
 REAL_WEIGHT = 3
 LEFT_OUT = 1500
@@ -40,7 +40,8 @@ def main() -> None:
     strangers = [one for one in left_out if one.answer == Answer.OTHER]
     chances = chance_likenesses(data, f"left out {options.seed}") if data else strangers
     variants = [one.pair for one in left_out if one.answer == Answer.VARIANT]
-    logging.info("%s", fit_limits(options.weights, variants, [one.pair for one in chances]))
+    outlines = chance_outlines(data, f"left out {options.seed}") if data else ()
+    logging.info("%s", fit_limits(options.weights, variants, [one.pair for one in chances], outlines))
 
 
 def _train(options: Namespace, data: Path | None) -> None:

@@ -16,8 +16,8 @@ from benchmarks.spotting_pages import Print, is_held_out, labelled, prints
 from logospot_ops.documents.page import Box, Grey
 from logospot_ops.documents.reading import read_pages
 from logospot_ops.spotting.default.alignment import Pyramid
-from logospot_ops.spotting.default.forms import forms_of
-from logospot_ops.spotting.default.pairs import pair_of
+from logospot_ops.spotting.default.forms import forms_of, intricacy_of, outline_of
+from logospot_ops.spotting.default.pairs import Pair, pair_of
 from logospot_ops.spotting.default.plainness import is_plain
 from logospot_ops.spotting.default.spotter import DefaultSpotter
 from logospot_ops.spotting.gallery import Gallery, Logo
@@ -66,14 +66,38 @@ def chance_likenesses(data: Path, seed: str) -> Iterator[Example]:
     """
     random = Random(seed)
     spotters = [DefaultSpotter(_made_up_gallery(random, most_parts)) for most_parts in (1, math.inf)]
+    for page in _pages(data):
+        for spotter in spotters:
+            for _, pair in _likenesses(spotter, page):
+                yield Example(pair, Answer.OTHER)
+
+
+def chance_outlines(data: Path, seed: str) -> Iterator[tuple[float, Pair]]:
+    """What the spotter takes for outlines of simple made-up logos, each with the solid logo's intricacy."""
+    random, logos, intricacies = Random(seed), list[Logo](), dict[str, float]()
+    while len(logos) < MADE_UP_LOGOS:
+        logo = designs.design(random)
+        for form in forms_of(logo.artwork)[:1] if len(logo.parts) == 1 else ():
+            if (outline := outline_of(form)) is not None and not is_plain(form):
+                logos.append(Logo(str(len(logos)), "logo", _as_png(np.pad(outline, 8, constant_values=255))))
+                intricacies[logos[-1].sender] = intricacy_of(form)
+    spotter = DefaultSpotter(Gallery(tuple(logos)))
+    for page in _pages(data):
+        for found, pair in _likenesses(spotter, page):
+            yield intricacies[found.sender], pair
+
+
+def _pages(data: Path) -> Iterator[Pyramid]:
     for name in SETS:
         senders = dict(labelled(data / name)) | {logo.file: logo.sender for logo in prints(data / name)}
         for file, sender in senders.items():
             if not is_held_out(sender or file.name[:8]):
-                page = Pyramid(next(iter(read_pages(file, only=[1]))).image)
-                for spotter in spotters:
-                    for pose, _, _ in spotter.verifier.align(page, spotter.propose(page)):
-                        yield Example(pair_of(spotter.index.forms[pose.form], page, pose), Answer.OTHER)
+                yield Pyramid(next(iter(read_pages(file, only=[1]))).image)
+
+
+def _likenesses(spotter: DefaultSpotter, page: Pyramid) -> Iterator[tuple[Logo, Pair]]:
+    for pose, _, _ in spotter.verifier.align(page, spotter.propose(page)):
+        yield spotter.logos_of(pose.form)[0], pair_of(spotter.index.forms[pose.form], page, pose)
 
 
 def _made_up_gallery(random: Random, most_parts: float) -> Gallery:

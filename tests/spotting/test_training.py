@@ -21,7 +21,7 @@ made = [example for seed in range(70) for example in examples(str(seed))]
 trained = fit(made, epochs=3, seed=0)
 trained.save(sys.argv[1])
 of = lambda answer: [pair for pair, its, _ in made if its == answer]
-fit_limits(Path(sys.argv[1]), of(1), of(0))
+fit_limits(Path(sys.argv[1]), of(1), of(0), [])
 loaded = Network()
 loaded.load(Path(sys.argv[1]), torch.from_numpy(network.planes_of(made[0][0]))[None])
 weights = [layer.astype("f4") for layer in numpy.load(sys.argv[1]).values()]

@@ -14,7 +14,6 @@ INK = 215
 LIGHTEST_GROUND = 170
 LEAST_SOLID = 0.2
 """The share of a form's dark ink that must wash out for its outline to be another picture."""
-LEAST_INTRICACY = 6
 
 Prints = list[Grey]
 """A form, and then other ways in which it may come out. All have its shape."""
@@ -58,15 +57,12 @@ def prints_of(form: Grey) -> Prints:
 
 
 def outline_of(form: Grey) -> Grey | None:
-    """The form as from a copier that keeps only the edges of solid areas.
-
-    None if it has few of those, or is so simple that its outline may be a stranger's line drawing.
-    """
+    """The form as from a copier that keeps only the edges of solid areas. None if it has few of those."""
     around = cv2.GaussianBlur(np.pad(form, 8, constant_values=255), (0, 0), 2.5)[8:-8, 8:-8]
     outline = np.interp(around - form.astype(np.float32), (6, 22), (255, 0)).astype(np.uint8)
     dark = form < LIGHTEST_GROUND
     is_solid = np.count_nonzero(outline[dark] > INK) > LEAST_SOLID * np.count_nonzero(dark)
-    return outline if is_solid and intricacy_of(form) >= LEAST_INTRICACY else None
+    return outline if is_solid else None
 
 
 def intricacy_of(image: NDArray) -> float:

@@ -13,9 +13,10 @@ import numpy as np
 from filelock import FileLock
 
 from logospot_ops.documents.page import Grey
-from logospot_ops.spotting.default.forms import Prints, forms_of, outline_of, prints_of
+from logospot_ops.spotting.default.forms import Prints, forms_of, intricacy_of, outline_of, prints_of
 from logospot_ops.spotting.default.keypoints import keypoint_rows
 from logospot_ops.spotting.default.neighbours import Lookup
+from logospot_ops.spotting.default.network import WEIGHTS, shipped
 from logospot_ops.spotting.default.plainness import is_plain
 from logospot_ops.spotting.default.shapes import shape_rows
 from logospot_ops.spotting.gallery import Logo
@@ -96,7 +97,8 @@ def _with_outline(forms: list[Grey]) -> list[Prints]:
 
     A plain logo gets none, since its outline might not count as plain.
     """
-    outline = outline_of(forms[0]) if forms else None
+    is_intricate = forms and intricacy_of(forms[0]) > shipped()[1].outline_from
+    outline = outline_of(forms[0]) if is_intricate else None
     return [*map(prints_of, forms), *([] if outline is None or is_plain(forms[0]) else [[outline]])]
 
 
@@ -121,7 +123,8 @@ def _nearest(wanted: Collection[str], folder: Path) -> tuple[Path, LogoIndex | N
 @cache
 def _code_digest() -> str:
     """An index made by other code is of no use, and nobody has to remember a version number."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+    files = *sorted(Path(__file__).parents[1].rglob("*.py")), WEIGHTS.with_suffix(".json")
+    sources = b"".join(path.read_bytes() for path in files)
     return hashlib.sha256(sources + faiss.__version__.encode()).hexdigest()[:12]
 
 

@@ -37,11 +37,13 @@ class Limits(NamedTuple):
     """Of being related, for the simplest logo. Digits and lines of text resemble one by chance."""
     related_by_detail: float
     """How that changes with `detail_of` a logo."""
+    outline_from: float
+    """The intricacy above which a logo is looked for by its outline. A simpler one's is any line drawing."""
 
 
-def score_of(pair: Pair) -> float:
+def score_of(pair: Pair, model: tuple[Sequence[Floats], Limits] | None = None) -> float:
     """From 0 to 1: the same logo from THRESHOLD on, a variant from VARIANT on."""
-    weights, limits = _shipped()
+    weights, limits = model or shipped()
     same, related = log_odds(pair, weights)
     if related < RELATED_FROM:
         return 2 * VARIANT * _sigmoid(related - RELATED_FROM)
@@ -130,5 +132,6 @@ def load_weights(path: Path) -> list[Floats]:
 
 
 @cache
-def _shipped() -> tuple[list[Floats], Limits]:
+def shipped() -> tuple[list[Floats], Limits]:
+    """Load the weights and limits that come with the package."""
     return load_weights(WEIGHTS), Limits(**json.loads(WEIGHTS.with_suffix(".json").read_text()))

@@ -4,21 +4,18 @@ The files are tiny pictures, so that rendering and spotting do not hide the mail
 """
 
 import os
-import resource
 import tempfile
-import time
 from io import BytesIO
 from pathlib import Path
 
 from PIL import Image
 
-from tests.command import logospot
+from benchmarks.processor_time import seconds_of
 from tests.mail import drop
 from tests.pipeline import counts, documents, make_mailroom
 
 
-def drain(files: int) -> tuple[float, float]:
-    """Seconds a file: on the clock, and of processor time."""
+def seconds_a_file(files: int) -> float:
     picture = BytesIO()
     Image.new("L", (64, 64), 255).save(picture, "PNG", dpi=(150, 150))
     with tempfile.TemporaryDirectory() as folder:
@@ -26,20 +23,13 @@ def drain(files: int) -> tuple[float, float]:
         for number in range(files):
             path = drop(room, f"{number}.png", picture.getvalue() + b"%d" % number)
             os.utime(path, (number, number))
-        started, used = time.monotonic(), _processor_time()
-        logospot("run", room)
-        cost = (time.monotonic() - started) / files, (_processor_time() - used) / files
+        seconds = seconds_of("run", room) / files
         assert counts(room).review == files
         assert [document.name for document in documents(room)] == [f"{number}.png" for number in range(files)]
-    print(f"{files:>6} files: {cost[0] * 1000:.1f} ms a file, {cost[1] * 1000:.1f} ms of processor")
-    return cost
-
-
-def _processor_time() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    print(f"{files:>6} files: {seconds * 1000:.1f} ms of processor time a file", flush=True)
+    return seconds
 
 
 if __name__ == "__main__":
-    small, large = drain(1_000), drain(10_000)
-    print(f"Ratio: {large[0] / small[0]:.2f} on the clock, {large[1] / small[1]:.2f} in processor time")
+    small, large = seconds_a_file(1_000), seconds_a_file(10_000)
+    print(f"Ratio: {large / small:.2f}")

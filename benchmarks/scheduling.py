@@ -53,10 +53,9 @@ def scheduled_run(room: Path, home: Path) -> float:
 def main(data: Path, scratch: Path) -> None:
     room = make_mailroom(scratch / "mailroom", senders={})
     parsing(room, scratch / "parsing")
-    for source, target in [("gallery", "gallery"), ("mail", "inbox")]:
-        shutil.copytree(data / source, room / target, dirs_exist_ok=True)
-        (room / target).chmod(0o700)
-    files = sorted((room / "inbox").iterdir())
+    shutil.copytree(data / "gallery", room / "gallery", dirs_exist_ok=True)
+    (room / "gallery").chmod(0o700)
+    files = [Path(shutil.copy(file, room / "inbox")) for file in sorted((data / "mail").iterdir())[::3]]
 
     started = time.monotonic()
     explained = json_lines("explain", room, *files, "--jobs", CORES)

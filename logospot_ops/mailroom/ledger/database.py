@@ -8,12 +8,8 @@ from functools import cache
 from pathlib import Path
 
 import sqlalchemy
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from filelock import FileLock
-from sqlalchemy import URL, create_engine, func, select
+from sqlalchemy import URL, column, create_engine, func, inspect, select, table
 from sqlalchemy.exc import DatabaseError, InterfaceError
 from sqlalchemy.orm import Session
 
@@ -23,6 +19,8 @@ from logospot_ops.mailroom.storage.locations import Connection
 
 VERSION_TABLE = "logospot_version"
 """Not Alembic's default, which Airflow's own database uses."""
+MIGRATIONS = Path(__file__).with_name("migrations")
+"""Each file's name starts with its revision."""
 LOCK_POLL_SECONDS = 0.05
 
 
@@ -79,16 +77,20 @@ class Ledger:
             yield connection.execution_options(isolation_level="AUTOCOMMIT")
 
     def _migrate(self) -> None:
-        config = Config()
-        config.set_main_option("script_location", "logospot_ops.mailroom.ledger:migrations")
-        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+        known = sorted(file.name.partition("_")[0] for file in MIGRATIONS.glob("versions/[0-9]*.py"))
         with self._explained(), self.engine.connect() as connection:
-            context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
-            version = context.get_current_revision()
-        if version == known[0]:
+            stamp = select(column("version_num")).select_from(table(VERSION_TABLE))
+            version = connection.scalar(stamp) if inspect(connection).has_table(VERSION_TABLE) else None
+        if version == known[-1]:
             return
         if version and version not in known:
             raise SetupError("A newer Logospot wrote this ledger. Upgrade Logospot to open it.")
+        # Alembic is slow to import, and every command and task opens the ledger.
+        from alembic import command
+        from alembic.config import Config
+
+        config = Config()
+        config.set_main_option("script_location", "logospot_ops.mailroom.ledger:migrations")
         with self.lock("migrate"), self._explained(), self.engine.begin() as connection:
             if self._file:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")

@@ -1,6 +1,7 @@
 """The operators and the task group."""
 
 from logospot_ops.airflow.actions import MailActionOperator
+from logospot_ops.airflow.alerts import OverdueOperator
 from logospot_ops.airflow.assets import department_asset
 from logospot_ops.airflow.imap import ImapIntakeOperator
 from logospot_ops.airflow.operators import (
@@ -16,7 +17,6 @@ from logospot_ops.airflow.operators import (
     RouteOperator,
     SpotLogosOperator,
 )
-from logospot_ops.airflow.overdue import OverdueOperator
 from logospot_ops.airflow.routing import MailRouting
 from logospot_ops.mailroom.delivery.record import Delivery
 

@@ -11,6 +11,7 @@ from typing import Any
 from airflow.sdk import TaskGroup, TriggerRule
 
 from logospot_ops.airflow.actions import MailActionOperator
+from logospot_ops.airflow.alerts import Notifier, OverdueOperator, at_most_every
 from logospot_ops.airflow.assets import department_asset
 from logospot_ops.airflow.base import configured_mailroom
 from logospot_ops.airflow.imap import ImapIntakeOperator
@@ -27,7 +28,6 @@ from logospot_ops.airflow.operators import (
     RouteOperator,
     SpotLogosOperator,
 )
-from logospot_ops.airflow.overdue import Notifier, OverdueOperator
 from logospot_ops.destinations import DISCARDED, TRAYS, check_departments, slug
 from logospot_ops.toml_files import tidy
 
@@ -119,13 +119,21 @@ class MailRouting(TaskGroup):
         self._index >> check >> self._report
         return check
 
-    def on_failure(self, notifier: Notifier, stuck_after: timedelta = timedelta(hours=6)) -> None:
-        """Call a notifier for each run that fails. A run that lasts longer than `stuck_after` is failed.
+    def on_failure(
+        self,
+        notifier: Notifier,
+        stuck_after: timedelta = timedelta(hours=6),
+        every: timedelta = timedelta(hours=6),
+    ) -> None:
+        """Call a notifier when a run fails, at most once in `every`.
 
-        That is safe at any step, and lets the next run take up the mail. A shorter `dagrun_timeout` stays.
+        A run that lasts longer than `stuck_after` is failed. That is safe at any step, and lets the next
+        run take up the mail. A shorter `dagrun_timeout` stays.
         """
         dag, earlier = self.dag, self.dag.on_failure_callback or []
-        dag.on_failure_callback = [*(earlier if isinstance(earlier, list) else [earlier]), notifier]
+        callbacks = earlier if isinstance(earlier, list) else [earlier]
+        variable = f"logospot.{dag.dag_id}.failure_reported.{len(callbacks)}"  # One for each notifier.
+        dag.on_failure_callback = [*callbacks, at_most_every(every, notifier, variable)]
         dag.has_on_failure_callback = True  # The scheduler sees only this, which the DAG set as it was made.
         dag.dagrun_timeout = min(dag.dagrun_timeout or stuck_after, stuck_after)
 

@@ -1,10 +1,10 @@
-"""Tell somebody of mail that has waited too long for review."""
+"""Tell somebody of mail that has waited too long and of runs that fail, without saying so in every run."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, cast
 
-from airflow.sdk import Context, TriggerRule
+from airflow.sdk import Context, TriggerRule, Variable
 
 from logospot_ops.airflow.base import MailroomOperator
 
@@ -14,6 +14,25 @@ if TYPE_CHECKING:
 
 Notifier = Callable[[Context], None]
 """One of Airflow's notifiers, or any function that takes a task's context."""
+
+
+def at_most_every(interval: timedelta, notifier: Notifier, variable: str) -> Notifier:
+    """Wrap a notifier so that it is skipped within `interval` of its last successful call.
+
+    That call's time is kept in an Airflow Variable, since the ledger may be the very thing that is down.
+    """
+
+    def notify(context: Context) -> None:
+        now = datetime.now(UTC)
+        try:
+            is_due = now - datetime.fromisoformat(Variable.get(variable, default="")) >= interval
+        except (ValueError, TypeError):  # Never set, or edited by hand.
+            is_due = True
+        if is_due:
+            notifier(context)
+            Variable.set(variable, now.isoformat(), "When Logospot last reported a failed run.")
+
+    return notify
 
 
 class OverdueOperator(MailroomOperator):

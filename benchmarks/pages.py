@@ -16,12 +16,30 @@ from sqlalchemy import insert, select
 
 from logospot_ops.demo.letters import letter_from, rendered
 from logospot_ops.demo.logos import logo
-from logospot_ops.mailroom.ledger.tables import DeliveryRow, Document, Event, PageRow, WordsRow, now
+from logospot_ops.languages.kinds import Kind
+from logospot_ops.learning.letters import How
+from logospot_ops.mailroom.learning.stored import SENDER
+from logospot_ops.mailroom.ledger.tables import (
+    DeliveryRow,
+    Document,
+    Event,
+    FilingRow,
+    InvoiceRow,
+    LearnedSenderRow,
+    LetterRow,
+    PageRow,
+    WordsRow,
+    now,
+)
 from logospot_ops.mailroom.mailroom import Mailroom
+from logospot_ops.senders.habits import Tally
+from logospot_ops.senders.learned import LearnedSender, Standing, Stationery
+from logospot_ops.senders.letterhead import Letterhead
 from logospot_ops.web.access import Visitor
 from logospot_ops.web.app import create_app
 
 DOCUMENTS, SENDERS, DAYS = 100_000, 10_000, 90
+LEARNED_SENDERS, FILED_EACH = 2000, 5
 LIMIT_SECONDS, LIMIT_DOCUMENT_PAGES = 0.3, 10
 """The larger holds."""
 WORDS = [f"word{number}x" for number in range(50_000)]
@@ -45,6 +63,9 @@ def fill(root: Path) -> None:
     chance, tables = random.Random(0), defaultdict(list)
     for number in range(DOCUMENTS):
         for table, row in rows_of(number, chance):
+            tables[table].append(row)
+    for number in range(LEARNED_SENDERS):
+        for table, row in learned_rows_of(number, chance):
             tables[table].append(row)
     with Mailroom(root).ledger.engine.begin() as connection:
         for table, rows in tables.items():
@@ -86,8 +107,10 @@ def rows_of(number: int, chance: random.Random) -> list[tuple[Any, dict[str, Any
     words = " ".join(
         ["invoice", f"inv{number}", *chance.choices(WORDS[:2000], k=120), *chance.choices(WORDS, k=30)]
     )
+    invoice = {"syntax": None, "source": "text", "number": f"INV-{number}", "total": "12.50"}
     return [
         (Document, document),
+        *[(InvoiceRow, of | {"content": invoice})] * (number % 2),
         (WordsRow, of | {"words": words, "is_whole": chance.random() < 0.7, "wants_ocr": False}),
         (PageRow, of | page | {"survey": {"matches": [match | {"sender": sender}]}}),
         (DeliveryRow, of | run | delivery),
@@ -96,6 +119,31 @@ def rows_of(number: int, chance: random.Random) -> list[tuple[Any, dict[str, Any
             for what in ("Received.", "Rendered.", "For.", "Done.")
         ),
     ]
+
+
+def learned_rows_of(number: int, chance: random.Random) -> list[tuple[Any, dict[str, Any]]]:
+    """A sender's filed letters, of the size of real ones, and what was learned from them."""
+    key, department = f"sender-{number}", DEPARTMENTS[number % len(DEPARTMENTS)]
+    lines = tuple(" ".join(chance.choices(WORDS, k=5)) for _ in range(6))
+    kinds = chance.choices(list(Kind), k=FILED_EACH)
+    sender = LearnedSender(
+        f"Sender {number}",
+        Standing.AGREED,
+        {department: FILED_EACH},
+        ("filed.pdf",),
+        (Stationery((Letterhead(lines),) * 2, (), trusted=True),),
+        {kind: Tally({department: kinds.count(kind)}, department, ("filed.pdf",)) for kind in kinds},
+    )
+    rows: list[tuple[Any, dict[str, Any]]] = [
+        (LearnedSenderRow, {"key": key, "details": SENDER.dump_python(sender, mode="json"), "basis": ""})
+    ]
+    letter = {"name": "filed.pdf", "title": "", "routed": False, "key": key, "runs": bytes(2400)}
+    letter |= {"letterhead": {"lines": lines * 2}, "wording": {"words": WORDS[:300]}}
+    for kind in kinds:
+        of = {"sha256": chance.randbytes(32).hex()}
+        filing = {"how": How.FOLDER, "department": department, "person": "clerk"}
+        rows += [(LetterRow, of | letter | {"kind": kind}), (FilingRow, of | filing)]
+    return rows
 
 
 def addresses(mailroom: Mailroom) -> list[str]:
@@ -110,6 +158,9 @@ def addresses(mailroom: Mailroom) -> list[str]:
         "name=0999",
         "find=invoice",
         "find=INV-4242",
+        "find=invoice+word17x",
+        "find=scan",
+        "find=sender",
         "find=Sender+17+word17x",
         "text=invoice",
         "text=INV-4242",
@@ -137,6 +188,7 @@ def addresses(mailroom: Mailroom) -> list[str]:
             "search",
             "gallery",
             "learned",
+            "learned?name=99",
             "gallery?name=99",
             "senders?name=se",
         ),

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, exists, select, true
 from sqlalchemy.orm import InstrumentedAttribute, aliased
 
 from logospot_ops.deciding.placing import place_for
+from logospot_ops.destinations import DISCARDED
 from logospot_ops.languages.kinds import Kind
 from logospot_ops.learning.agreement import FILES
 from logospot_ops.learning.letters import How
@@ -82,4 +83,5 @@ def what_always_teaches(document: Document, sender: str | None, department: str)
     what = "a letter of no particular kind" if kind is Kind.LETTER else kind.phrase
     whose = sender or "its sender, if that can be recognised,"
     held = " A letter that raises a doubt, as this one did, still waits." if document.held else ""
-    return f"From the next run on, {what} from {whose} goes to {department}.{held}"
+    fate = "is discarded" if department == DISCARDED else f"goes to {department}"
+    return f"From the next run on, {what} from {whose} {fate}.{held}"

@@ -13,6 +13,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from logospot_ops.deciding.clues import Strength
 from logospot_ops.destinations import DISCARDED
 from logospot_ops.mailroom.ledger.tables import Document, Outcome, now
 
@@ -91,6 +92,12 @@ def letters_in(document: Document) -> int:
     return max(len(pieces), 1)
 
 
+def doubts_about(document: Document) -> list[str]:
+    """Why a run held it, such as for a changed IBAN. Unlike its reason, they outlast a clerk's decision."""
+    clues = (document.evidence or {}).get("clues", ())
+    return list(dict.fromkeys(clue["account"] for clue in clues if clue["strength"] == Strength.DOUBT))
+
+
 def is_weak_guess(document: Document) -> bool:
     """The nearest logo is below T. It is offered, but must not look like the answer."""
     evidence = document.evidence or {}
@@ -105,7 +112,13 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(
-    counted=counted, age=age, share=share, letters_in=letters_in, key_of=key_of, number="{:,}".format
+    counted=counted,
+    age=age,
+    share=share,
+    letters_in=letters_in,
+    doubts=doubts_about,
+    key_of=key_of,
+    number="{:,}".format,
 )
 _TEMPLATES.tests.update(weak_guess=is_weak_guess)
 _TEMPLATES.globals.update(static=STATIC, version=VERSION, discarded=DISCARDED)

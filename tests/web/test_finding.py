@@ -1,4 +1,5 @@
 import csv
+import re
 
 from logospot_ops.demo.letters import joined, letter_from, scanned
 from logospot_ops.mailroom.finding.indexing import update_word_index
@@ -9,13 +10,15 @@ from tests.stacks.paper import SEPARATOR
 from tests.web.hosting import named, words
 
 
-def test_words_find_a_letter_and_the_page_says_how_many_were_never_read(clerk, root):
+def test_words_find_a_letter_and_the_page_says_how_many_were_not_searched(clerk, root):
     update_word_index(opened(root))
     page = words(clerk.get("/documents", params={"text": "toner"}))
     assert (
-        "1 document " in page and "unknown-2.pdf" in page and "1 letter in this range was never read" in page
+        "1 document " in page
+        and "unknown-2.pdf" in page
+        and "1 letter in this range was not searched in full" in page
     )
-    assert "never read" not in words(clerk.get("/documents", params={"text": "toner", "outcome": "review"}))
+    assert "not searched" not in words(clerk.get("/documents", params={"text": "toner", "outcome": "review"}))
 
 
 def test_the_export_takes_the_page_s_filters(clerk):
@@ -66,3 +69,11 @@ def test_one_box_finds_by_sender_stack_vat_id_and_words(clerk, root):
     assert found("solicitors tuesday") == {"Tuesday (page 3).pdf"}
     assert found("demurrage") == found("brightquay demurrage") == {"0001.pdf"}
     assert found("solicitors demurrage") == found("% _ '") == set()
+
+
+def test_the_search_page_has_the_one_box_too_and_both_say_what_it_searches(clerk):
+    assert re.search(
+        r'action="/documents">\s*<label[^>]*>Find <input[^>]*name="find"', clerk.get("/search").text
+    )
+    for address in "/search", "/documents":
+        assert "Of a scan, only the text that was read counts." in words(clerk.get(address))

@@ -120,3 +120,16 @@ def test_each_count_leads_to_just_its_documents_and_says_what_access_hides(root,
         assert int(shown[1]) + int(hidden[1] if hidden else 0) == int(count), address
     assert "further document" in words(ada.get("/documents"))
     assert "further document" not in words(ada.get("/documents", params={"name": "fee"}))
+
+
+def test_a_held_letter_warns_the_clerk_and_then_its_department(root, ada):
+    details = 'name = "Brightquay S.p.A."\ndepartment = "accounts"\nibans = ["DE89370400440532013000"]\n'
+    (root / "gallery/brightquay/sender.toml").write_text(details)
+    drop(root, "fraud.pdf", letter_from("brightquay", subject="Pay to IBAN GB29 NWBK 6016 1331 9268 19"))
+    route(root)
+    queue = clerk_of(root).get("/review")
+    assert re.search(r'class="note caution slim">[^<]*IBAN', queue.text) and "A.</b>." not in queue.text
+    assert "It was held" not in ada.get("/inbox").text
+    send(root, "fraud.pdf", "accounts")
+    for address in "/inbox", f"/documents/{named(root, 'fraud.pdf').id}":
+        assert "It was held for review. The IBAN on page 1 is none of those" in words(ada.get(address))

@@ -98,7 +98,7 @@ function undo() {
   if (!letters) return notify("caution", "Cuts cannot be undone. Correct them on a letter's page after the next run.", { id: "latest" });
   if (!letters.length) return notify("caution", "That was not sent, so there is nothing to undo.", { id: "latest" });
   putBack(letters);
-  notify("good", `Undone: ${named(letters)} ${department ? `will not go to ${department}` : "is back"}.`, { id: "latest" });
+  notify("good", `Undone: ${named(letters)} ${letters.length === 1 ? "is" : "are"} back.`, { id: "latest" });
   const [action, fields] = department ? ["review/undo", [["department", department]]] : ["inbox/undo", []];
   request(action, letters, fields, () => decision.letters, (refused, waits, why) => {
     if (waits) return; // Somebody else has undone it.

@@ -1,6 +1,6 @@
 // Back cannot send a file again, so the logo is kept in the history and searched for anew.
 
-const form = document.querySelector("form.upload");
+const form = document.querySelector("[name=logo]").form;
 const { logo, everything } = form.elements;
 
 form.addEventListener("submit", async () => {

@@ -51,9 +51,10 @@ export function show(letter) {
   if (Number(row?.nextElementSibling?.dataset.pages)) ahead = imageOf(row.nextElementSibling);
 }
 
+// The message and the page scroll together, since the keys have no way to choose one.
 export function scroll([right, down]) {
-  const frame = paper.parentElement.hidden ? content : paper.parentElement;
-  frame.scrollBy((right * frame.clientWidth) / 3, (down * frame.clientHeight) / 3);
+  viewer.scrollIntoView({ block: "nearest" }); // At the top of the list, its foot is below the window.
+  for (const frame of [content, paper.parentElement]) frame.scrollBy((right * frame.clientWidth) / 3, (down * frame.clientHeight) / 3);
 }
 
 function leaf(step) {

@@ -15,9 +15,9 @@ demo: programs .venv/demo-installed
 test: programs .venv/dev-installed
 	$(BIN)/pytest -m "not full" --numprocesses auto --maxprocesses 4
 
-# Two files at a time, since many of these start an Airflow that a file's tests share.
+# Two files at a time, since many of these start an Airflow that a file's tests share. See tests/conftest.py.
 test-full: test-programs .venv/dev-installed .venv/train-installed
-	$(BIN)/pytest -m full --numprocesses 2 --dist loadfile --durations 10
+	$(BIN)/pytest -m full --numprocesses 2 --dist loadgroup --durations 10
 
 # Fifty random kills, a kill at every write, every fault of every store at every step, and long random sequences.
 # The tests try a few of each.

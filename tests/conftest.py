@@ -11,6 +11,13 @@ os.environ.update(AIRFLOW_HOME=f"{SCRATCH.name}/airflow", XDG_CACHE_HOME=f"{SCRA
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With `--dist loadgroup`, keep a file's tests together, and a package's, since they share servers."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group((item.getparent(pytest.Package) or item).path.stem))
+
+
 @pytest.fixture(scope="session")
 def data():
     if not os.environ.get("LOGOSPOT_DATA"):

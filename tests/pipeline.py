@@ -24,8 +24,11 @@ from logospot_ops.mailroom.ledger.tables import Document, Event, State
 from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.stacks.cutting import cut_stack
 from logospot_ops.mailroom.storage.files import make_folder
+from logospot_ops.mailroom.storage.locations import no_connections
 
 SENDERS = {"brightquay": "accounts", "ashgrove-pike": "legal"}
+CONNECTIONS = {}
+"""By a mailroom's folder, the connections that a fixture has started servers for."""
 
 
 def make_mailroom(root, settings="", senders=SENDERS, settle_seconds=0):
@@ -46,7 +49,11 @@ def enroll(gallery, senders):
 
 
 def opened(mailroom):
-    return mailroom if isinstance(mailroom, Mailroom) else Mailroom(mailroom)
+    return (
+        mailroom
+        if isinstance(mailroom, Mailroom)
+        else Mailroom(mailroom, CONNECTIONS.get(mailroom, no_connections))
+    )
 
 
 def new_run():

@@ -4,7 +4,6 @@ import re
 import shutil
 from contextlib import contextmanager
 from io import BytesIO
-from pathlib import Path
 
 from fastapi.testclient import TestClient
 from markupsafe import Markup
@@ -17,8 +16,9 @@ from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.mailroom.storage.locations import no_connections
 from logospot_ops.web.access import Visitor
 from logospot_ops.web.app import create_app
-from tests.pipeline import documents
+from tests.pipeline import documents, opened
 from tests.scheduler import Api, free_port, wait_for
+from tests.servers import POSTGRES_PASSWORD
 
 PASSWORD = "only-for-tests"
 HOSTILE = "<img src=x onerror=alert(1)>{{7*7}}"
@@ -70,27 +70,24 @@ def logo_file(sender):
 
 
 @contextmanager
-def airflow_with_fab(root, home, dags):
-    """Start Airflow under a path prefix, with FAB and an admin. Yields its address."""
+def airflow_with_fab(root, home, dags, postgres_port):
+    """Start Airflow on PostgreSQL and under a path prefix, with an admin and ROLES. Yields its address."""
     port = free_port()
     url = f"http://{HOST}:{port}/flow"
-    env = environment(Mailroom(root), home, dags) | {
+    server = f"mailroom:{POSTGRES_PASSWORD}@{HOST}:{postgres_port}"
+    env = environment(opened(root), home, dags) | {
         "AIRFLOW__API__BASE_URL": url,
         "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
         "AIRFLOW__CORE__AUTH_MANAGER": "airflow.providers.fab.auth_manager.fab_auth_manager.FabAuthManager",
         "AIRFLOW__FAB__AUTH_RATE_LIMITED": "False",
+        "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"postgresql+psycopg2://{server}/airflow",
+        "AIRFLOW_CONN_MAIL_LEDGER": f"postgres://{server}/ledger",
+        "AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "3600",  # No test changes a DAG.
     }
     with LocalAirflow(env, port) as airflow:
         airflow.start()
         names = ["-u", "admin", "-f", "Ada", "-l", "Admin", "-e", "admin@example.com"]
         airflow.command("users", "create", *names, "-r", "Admin", "-p", PASSWORD)
-        yield url
-
-
-@contextmanager
-def airflow_with_roles(root, home):
-    """Start Airflow with FAB and a user for each of ROLES. Yields its address."""
-    with airflow_with_fab(root, home, Path(__file__).with_name("dags")) as url:
         _add_users(Api(url, "admin", PASSWORD))
         yield url
 

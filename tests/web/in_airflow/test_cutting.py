@@ -9,7 +9,7 @@ from tests.mail import note
 from tests.pipeline import documents, opened, route
 from tests.stacks.paper import front, later
 from tests.web.hosting import named
-from tests.web.in_airflow.steps import arrive, open_tab
+from tests.web.in_airflow.steps import arrive, open_tab, press, saved
 
 pytestmark = pytest.mark.full
 
@@ -70,17 +70,13 @@ def test_no_key_on_a_stack_misleads_or_loses_work(root, page, pages):
     expect(pages.locator(".queue > li").first).to_be_focused()
     accept, viewer = pages.locator(".cuts button"), pages.locator(".viewer output")
 
-    def press(*keys):
-        for key in keys:
-            page.keyboard.press(key)
-
-    press("1", "2", "2")
+    press(page, "122")
     expect(pages.get_by_role("alert")).to_contain_text("tray.pdf seems to hold 2 letters. Nothing was sent.")
     assert named(root, "tray.pdf").destination == "review"
-    press("y")
-    expect(pages.locator("body.saving")).to_have_count(0)
+    press(page, "y")
+    saved(pages)
     assert named(root, "tray.pdf").destination == "legal"
-    press("u")
+    press(page, "u")
     expect(accept).to_contain_text("Accept as 2 letters")
     expect(pages.get_by_role("alert")).to_have_count(0)
 
@@ -88,13 +84,13 @@ def test_no_key_on_a_stack_misleads_or_loses_work(root, page, pages):
     pages.get_by_role("button", name="Next page").click()
     expect(viewer).to_have_text("Page 2 of 3")
     expect(pages.locator(".cuts [aria-current]")).to_have_attribute("data-page", "2")
-    press("s", "j", "k")
+    press(page, "sjk")
     expect(accept).to_contain_text("Accept as 3 letters")
     expect(viewer).to_have_text("Page 2 of 3")
     expect(pages.locator(".cuts [aria-current]")).to_have_attribute("data-page", "2")
 
-    press("c")
+    press(page, "c")
     expect(pages.locator(".queue > li")).to_have_count(1)
-    press("u")
+    press(page, "u")
     expect(pages.get_by_role("alert")).to_contain_text("Cuts cannot be undone")
     assert named(root, "before.pdf").destination == "accounts"

@@ -15,11 +15,10 @@ from tests.web.hosting import (
     LOGO_BOX,
     PASSWORD,
     clerk_of,
-    logo_file,
     named,
     seen,
 )
-from tests.web.in_airflow.steps import arrive, go_back, log_in, open_tab, visit
+from tests.web.in_airflow.steps import arrive, go_back, log_in, open_mailroom, open_tab, upload
 
 pytestmark = pytest.mark.full
 
@@ -37,11 +36,6 @@ def drag_around_the_logo(page, pages):
     page.mouse.down()
     page.mouse.move(shown["x"] + x, shown["y"] + y, steps=4)
     page.mouse.up()
-
-
-def upload(pages, sender):
-    name, data, kind = logo_file(sender)["logo"]
-    pages.locator("[name=logo]").set_input_files({"name": name, "mimeType": kind, "buffer": data})
 
 
 def test_every_route_is_guarded(root, url):
@@ -89,8 +83,8 @@ def test_one_box_routes_an_unknown_sender_s_letters_to_the_user_s_task(root, url
     letters = {f"wrenwick-{n}.pdf": letter_from(UNKNOWN_SENDER, subject=f"Order {n}") for n in (1, 2, 3)}
     letters["wrenwick-3.pdf"] = scanned(letters["wrenwick-3.pdf"], skew=0.8)
     arrive(root, letters)
+    log_in(page, f"{url}/logospot/", "admin")
     page.goto(url + "/")
-    log_in(page, "admin")
     page.get_by_role("link", name="Mailroom").click()
     pages = page.frame_locator("iframe")
     pages.get_by_role("navigation", name="Mailroom").get_by_role("link", name="Review").click()
@@ -116,13 +110,15 @@ def test_one_box_routes_an_unknown_sender_s_letters_to_the_user_s_task(root, url
     pages.get_by_role("link", name="The last run").click()
     expect(page.get_by_text(run.id).first).to_be_visible()
     expect(page.locator("iframe")).to_have_count(0)
-    page.goto(f"{url}/logospot/documents/{named(root, 'wrenwick-1.pdf').id}")
-    page.get_by_role("link", name="its run").first.click()  # One that no scheduler made.
-    expect(page.get_by_text("This Airflow does not know that run")).to_be_visible()
-    page.go_back()
-    page.get_by_role("link", name="its run").last.click()
-    expect(page.get_by_role("link", name="This run in Airflow")).to_be_visible()
-    page.goto(f"{url}/dags/route_mail/runs/{run.id}/plugin/mail")
+    page.get_by_role("link", name="Mailroom").click()
+    open_tab(pages, "Documents")
+    pages.get_by_role("link", name="wrenwick-1.pdf").click()
+    pages.get_by_role("link", name="its run").first.click()  # One that no scheduler made.
+    expect(pages.get_by_text("This Airflow does not know that run")).to_be_visible()
+    go_back(pages)
+    pages.get_by_role("link", name="its run").last.click()
+    pages.get_by_role("link", name="This run in Airflow").click()
+    page.locator("a[href$='/plugin/mail']").click()
     expect(pages.get_by_role("row", name=re.compile("wrenwick-.* research Wrenwick logo"))).to_have_count(3)
     link = api.get(f"{run.path}/taskInstances/mail.to_research/links")["extra_links"]["Documents"]
     assert parse_qs(urlsplit(link).query)["department"] == ["research"]
@@ -130,7 +126,7 @@ def test_one_box_routes_an_unknown_sender_s_letters_to_the_user_s_task(root, url
     expect(page.get_by_role("heading", level=1)).to_have_text("3 documents")
 
 
-def test_search_survives_back_and_a_suggestion_is_enrolled_or_dismissed(root, page, pages):
+def test_search_survives_back_and_a_suggestion_is_enrolled_dismissed_or_restored(root, page, pages):
     names = [f"voltessa-{n}.pdf" for n in (1, 2, 3)]
     others = {f"zymora-{n}.pdf": letter_from("zymora-labs", subject=str(n)) for n in (1, 2)}
     arrive(root, {name: letter_from("voltessa", subject=name) for name in names} | others)
@@ -163,6 +159,9 @@ def test_search_survives_back_and_a_suggestion_is_enrolled_or_dismissed(root, pa
     group.get_by_role("button", name="Save and route").click()
     expect(pages.get_by_role("status").first).to_contain_text("Enrolled a logo of Voltessa")
     assert route(root)["accounts"] == names
+    pages.get_by_text("Dismissed logos: 1").click()
+    pages.get_by_role("button", name="Suggest it again").click()
+    expect(pages.locator(".suggestion", has_text="zymora-1.pdf")).to_be_visible()
 
 
 def test_a_sender_form_loses_neither_its_typing_nor_a_colleague_s_change(root, pages):
@@ -191,21 +190,19 @@ def test_a_failed_download_is_explained(root, pages):
     (root / "review/lost.pdf").write_bytes(note(101))
 
 
-def test_the_first_page_is_in_the_visitor_s_zone_and_all_hold_at_768_px(url, page, login):
-    page.context.add_cookies(login)
-    page.add_init_script("""localStorage.setItem("timezone", '"Asia/Tokyo"')""")
+def test_the_first_page_is_in_the_visitor_s_zone_and_all_hold_at_768_px(url, page):
+    page.evaluate("""localStorage.setItem("timezone", '"Asia/Tokyo"')""")
     page.set_viewport_size({"width": 768, "height": 900})
-    page.goto(f"{url}/plugin/mailroom")
-    pages = page.frame_locator("iframe")
+    pages = open_mailroom(page, url)
     expect(pages.get_by_role("heading", name="Mail by day")).to_contain_text("Asia/Tokyo")
     overflowing = "all => all.filter(each => each.scrollWidth > each.clientWidth).length"
-    for tab in ("Documents", "Review", "Search", "Gallery", "Overview"):
+    for tab in ("Inbox", "Documents", "Review", "Search", "Gallery", "Learned", "Overview"):
         open_tab(pages, tab)
         assert pages.locator("html, .card:has(table)").evaluate_all(overflowing) == 0, tab
 
 
 def test_a_box_made_by_keyboard_is_warned_of_its_collision(root, url, page):
-    visit(page, f"{url}/logospot/documents/{named(root, 'invoice.pdf').id}/pages/1/box")
+    log_in(page, f"{url}/logospot/documents/{named(root, 'invoice.pdf').id}/pages/1/box")
     page.get_by_role("application").focus()
     for key in ("ArrowRight", "ArrowRight", "ArrowDown", *["Shift+ArrowRight"] * 5):
         page.keyboard.press(key)
@@ -222,7 +219,7 @@ def test_a_box_made_by_keyboard_is_warned_of_its_collision(root, url, page):
 
 
 def test_the_pages_follow_airflow_s_theme(url, page):
-    visit(page, f"{url}/logospot/", "viewer")
+    log_in(page, f"{url}/logospot/", "viewer")
     page.goto(f"{url}/logospot")
     expect(page.get_by_text("Read only")).to_be_visible()
     page.get_by_role("link", name="Open in Airflow").click()

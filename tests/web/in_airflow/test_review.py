@@ -1,7 +1,5 @@
 """A hurried clerk at the review screen."""
 
-import time
-
 import pytest
 from playwright.sync_api import expect
 from sqlalchemy import update
@@ -13,7 +11,7 @@ from tests.mail import drop, note
 from tests.pipeline import documents, opened, route
 from tests.stacks.paper import later
 from tests.web.hosting import HOSTILE, PASSWORD, named
-from tests.web.in_airflow.steps import go_back, open_tab
+from tests.web.in_airflow.steps import go_back, open_tab, press, saved
 
 pytestmark = pytest.mark.full
 
@@ -50,16 +48,6 @@ def sent(root):
 
 def in_hand(queue):
     return queue.locator(".queue > [aria-current]")
-
-
-def press(page, keys, pause=0):
-    for key in keys:
-        page.keyboard.press(key)
-        time.sleep(pause)
-
-
-def saved(queue):
-    expect(queue.locator("body.saving")).to_have_count(0)
 
 
 def grace_takes(root, name):
@@ -129,7 +117,7 @@ def test_a_slip_is_mended_at_once_and_a_guess_keeps_the_ticks(root, page, queue)
 
 
 def test_a_double_click_sends_one_letter(root, queue):
-    queue.get_by_role("listitem", name=NAMES[1]).get_by_role("button", name="accounts").dblclick()
+    queue.get_by_role("listitem", name=NAMES[1]).get_by_role("button", name="accounts", exact=True).dblclick()
     saved(queue)
     assert sent(root) == {NAMES[1]: "accounts"}
 

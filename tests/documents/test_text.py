@@ -87,6 +87,19 @@ def test_a_tilted_scan_is_straightened(file, skew):
     assert_the_name_is_placed(text, file, least_ink=0.05)
 
 
+def test_cells_are_read_close_beside_a_tables_borders(file):
+    cells = ["Nettobetrag", "Skonto", "Zahlbetrag", "2.141,00", "406,79", "12,50", "Fracht", "Rabatt"] * 3
+    canvas = Canvas(pdf := io.BytesIO(), A4)
+    canvas.setFont("Helvetica", 8)
+    for number, cell in enumerate(cells):
+        x, y = 70 + 150 * (number % 3), 700 - 36 * (number // 3)
+        canvas.rect(x, y, 150, 36)
+        canvas.drawString(x + 3, y + 25, cell)
+    canvas.save()
+    text = read(file, letters.scanned(pdf.getvalue(), bitonal=True, skew=1.2))
+    assert sorted(line.text for line in text.lines) == sorted(cells)
+
+
 def test_white_type_on_a_dark_band_is_read(file):
     (page,) = letters.rendered(typeset((22, 22, NAME, 20), BODY))
     pixels = np.array(page)

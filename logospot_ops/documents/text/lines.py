@@ -27,6 +27,8 @@ GROWTH = 1.6
 """The finder's own factor, by which a line's core is grown to hold all of it."""
 PADDING = 0.06
 """Of a line's height: the paper that the reader sees above and below it."""
+RULED = 0.9
+"""The share of half a strip's height that a border fills, with the gaps that a scan leaves in it."""
 ASPECTS = 0.5, 150
 """Width over height. What is narrower runs down the page, and what is longer is a rule."""
 JUDGED_LINES = 7
@@ -119,7 +121,7 @@ def _cut_out(image: Grey, core: NDArray[np.float32], pixel: float) -> Strip | No
         cv2.warpAffine(image, level, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE), np.uint8
     )
 
-    inked = np.count_nonzero(_edges(line), axis=1)
+    inked = np.count_nonzero(_without_upright_rules(_edges(line)), axis=1)
     paper, middle = np.flatnonzero(inked <= max(inked.max() / 40, inked.min())), len(line) // 2
     top, bottom = paper[paper < middle].max(initial=-1) + 1, paper[paper > middle].min(initial=len(line))
     padding = round(PADDING * (bottom - top))
@@ -127,6 +129,13 @@ def _cut_out(image: Grey, core: NDArray[np.float32], pixel: float) -> Strip | No
     return Strip(
         padded, Box(round(x - size[0] / 2), round(y - size[1] / 2 + top), size[0], int(bottom - top))
     )
+
+
+def _without_upright_rules(edges: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Drop the columns of a table's borders, which unlike letters run on to a strip's top or bottom."""
+    wide = cv2.dilate(edges.view(np.uint8), np.ones((1, 3), np.uint8))
+    upper, lower = (half.mean(axis=0) > RULED for half in np.array_split(wide, 2))
+    return edges[:, ~(upper | lower)]
 
 
 def _at_height(line: Grey, height: int) -> Grey:

@@ -122,13 +122,21 @@ def _cut_out(image: Grey, core: NDArray[np.float32], pixel: float) -> Strip | No
     )
 
     inked = np.count_nonzero(_without_upright_rules(_edges(line)), axis=1)
-    paper, middle = np.flatnonzero(inked <= max(inked.max() / 40, inked.min())), len(line) // 2
-    top, bottom = paper[paper < middle].max(initial=-1) + 1, paper[paper > middle].min(initial=len(line))
+    middle, few = len(line) // 2, inked.max() / 40
+    top, bottom = (
+        middle - _rows_to_paper(inked[middle - 1 :: -1], few),
+        middle + 1 + _rows_to_paper(inked[middle + 1 :], few),
+    )
     padding = round(PADDING * (bottom - top))
     padded = np.pad(line, ((padding, padding), (0, 0)), "edge")[top : bottom + 2 * padding]
     return Strip(
         padded, Box(round(x - size[0] / 2), round(y - size[1] / 2 + top), size[0], int(bottom - top))
     )
+
+
+def _rows_to_paper(inked: NDArray[np.intp], few: float) -> int:
+    """How many rows come before the first blank one, or before the palest where lines touch."""
+    return int(np.argmax(inked <= max(few, inked.min())))
 
 
 def _without_upright_rules(edges: NDArray[np.bool_]) -> NDArray[np.bool_]:

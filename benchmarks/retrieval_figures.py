@@ -11,9 +11,12 @@ import numpy as np
 from sqlalchemy import select
 
 from benchmarks.spotting_pages import labelled
+from logospot_ops.deciding.decision import Decision
 from logospot_ops.documents.page import Box, Grey
 from logospot_ops.mailroom import enrollment
-from logospot_ops.mailroom.ledger.tables import PageRow
+from logospot_ops.mailroom.decisions import settle
+from logospot_ops.mailroom.ledger.changes import Actor
+from logospot_ops.mailroom.ledger.tables import Document, PageRow
 from logospot_ops.mailroom.library.crops import crop_png
 from logospot_ops.mailroom.library.hits import Hit, Suggestion
 from logospot_ops.mailroom.library.keeping import update_library
@@ -22,7 +25,7 @@ from logospot_ops.mailroom.mailroom import Mailroom
 from logospot_ops.retrieval.entries import CANDIDATE, SHAPE, on_page
 from logospot_ops.senders.sender import Sender
 from logospot_ops.spotting.logo_image import decode_logo
-from tests.pipeline import documents, make_mailroom, route
+from tests.pipeline import decide_all, deliver_all, documents, make_mailroom
 
 FIRST_SUGGESTIONS = 20
 COMMON = 5
@@ -89,12 +92,23 @@ class SuggestionFigures(NamedTuple):
 
 def filled_mailroom(root: Path, files: Iterable[Path]) -> Mailroom:
     """With an empty gallery, so that all the files wait for review."""
-    make_mailroom(root, senders={})
+    make_mailroom(root, "logo_alone = true", senders={})
     for file in files:
         shutil.copy(file, root / "inbox")
-    route(root)
+    route_unread(root)
     update_library(mailroom := Mailroom(root))
     return mailroom
+
+
+def route_unread(root: Path) -> None:
+    """Route by logos, and send to review what would need OCR. That is slow, and no part of these figures."""
+
+    def leave_unread(mailroom: Mailroom, document: Document, actor: Actor) -> None:
+        with mailroom.ledger.session() as session:
+            settle(session, mailroom, document, actor, Decision("It was not read."))
+
+    decide_all(root, read=leave_unread)
+    deliver_all(root)
 
 
 def measure(hits: Sequence[Hit], relevant: set[str], left_out: Iterable[str] = ()) -> Measures:
@@ -146,7 +160,7 @@ def enroll_suggestions(
         key = sender or UNLABELLED
         enrollment.save_sender(mailroom, key, Sender(department="accounts"), "benchmark")
         enrollment.add_logo(mailroom, key, crop_png(mailroom, suggestion.logo), "benchmark")
-    route(mailroom.location)
+    route_unread(Path(mailroom.location))
     routed = {
         document.name: document.sender for document in documents(mailroom) if document.outcome == "routed"
     }

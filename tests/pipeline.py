@@ -60,7 +60,7 @@ def new_run():
     return Actor("route_mail", uuid.uuid4().hex)
 
 
-def decide_all(mailroom, actor=None):
+def decide_all(mailroom, actor=None, read=steps.read_and_decide):
     mailroom, actor = opened(mailroom), actor or new_run()
     batches = take_in(mailroom, actor)
     mailroom = learn(mailroom, actor)
@@ -69,7 +69,7 @@ def decide_all(mailroom, actor=None):
         work_through(mailroom, batch, State.RASTERIZED, steps.spot_logos, actor)
         work_through(mailroom, batch, State.NEEDS_CUTTING, cut_stack, actor)
     for batch in batches_in(mailroom, [State.NEEDS_TEXT]):
-        work_through(mailroom, batch, State.NEEDS_TEXT, steps.read_and_decide, actor)
+        work_through(mailroom, batch, State.NEEDS_TEXT, read, actor)
 
 
 def deliver_all(mailroom, actor=None):

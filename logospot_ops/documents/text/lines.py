@@ -123,10 +123,8 @@ def _cut_out(image: Grey, core: NDArray[np.float32], pixel: float) -> Strip | No
 
     inked = np.count_nonzero(_without_upright_rules(_edges(line)), axis=1)
     middle, few = len(line) // 2, inked.max() / 40
-    top, bottom = (
-        middle - _rows_to_paper(inked[middle - 1 :: -1], few),
-        middle + 1 + _rows_to_paper(inked[middle + 1 :], few),
-    )
+    top = middle - _rows_to_paper(inked[middle - 1 :: -1], few)
+    bottom = middle + 1 + _rows_to_paper(inked[middle + 1 :], few)
     padding = round(PADDING * (bottom - top))
     padded = np.pad(line, ((padding, padding), (0, 0)), "edge")[top : bottom + 2 * padding]
     return Strip(

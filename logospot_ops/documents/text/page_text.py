@@ -87,6 +87,11 @@ class PageText:
         box = turned(box, -self.turn, width, height).scaled(self.width / across, self.height / down)
         return _tilted(box, -self.tilt, self.width, self.height)
 
+    def levelled(self, box: Box) -> Box:
+        """Where a line's box goes, at its own size, when the tilt is taken out of the page."""
+        x, y, width, height = _tilted(box, -self.tilt, self.width, self.height)
+        return box._replace(x=x + (width - box.width) // 2, y=y + (height - box.height) // 2)
+
 
 class DocumentText(Protocol):
     """A document's text by page number, the cheapest first. Asking twice costs nothing."""

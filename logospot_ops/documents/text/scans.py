@@ -1,6 +1,6 @@
 """Read a picture of a page, however it lies: its head first, and the other parts when asked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -18,10 +18,12 @@ from logospot_ops.documents.text.orientation import (
     tilt_of,
     uprightness,
 )
-from logospot_ops.documents.text.page_text import FOOT, HEAD, TOP, PageText
+from logospot_ops.documents.text.page_text import FOOT, HEAD, TOP, Line, PageText
 
 SURELY_UPRIGHT = 5
 """See `uprightness`."""
+SLIGHT_TILT = 1.5
+"""In degrees. Below it only the lines are levelled, since turning the whole picture blurs small type."""
 LETTERS_IN_PROSE = 40
 OPENING = 0.42
 """Of the page's height."""
@@ -41,7 +43,7 @@ def read_head(image: Grey, ocr: Ocr) -> PageText:
         if share > 0.5:
             break
     _, head, strips, text = max(tries, key=lambda each: each[0])
-    return replace(text, lines=ocr.read(head, strips))
+    return replace(text, lines=_placed(ocr.read(head, strips), text, 0))
 
 
 def read_foot(image: Grey, head: PageText, ocr: Ocr) -> PageText:
@@ -84,9 +86,18 @@ def with_lettering(own: PageText, pictures: Grey, ocr: Ocr) -> PageText:
 
 def _with_rows(image: Grey, text: PageText, top: int, bottom: int, ocr: Ocr) -> PageText:
     read = ocr.read(_upright(image, text.turn, text.tilt, slice(top, bottom)))
-    lowered = [replace(line, box=line.box._replace(y=line.box.y + top)) for line in read]
-    above, below = ([line for line in text.lines if (line.box.y < top) is high] for high in (True, False))
-    return replace(text, lines=(*above, *lowered, *below))
+    middle = (top + bottom) / 2
+    above, below = ([line for line in text.lines if (line.box.y < middle) is high] for high in (True, False))
+    return replace(text, lines=(*above, *_placed(read, text, top), *below))
+
+
+def _placed(lines: Iterable[Line], page: PageText, top: int) -> tuple[Line, ...]:
+    """Move lines that were read from row `top` on to their places on the level page."""
+    lowered = [replace(line, box=line.box._replace(y=line.box.y + top)) for line in lines]
+    if not 0 < abs(page.tilt) < SLIGHT_TILT:
+        return tuple(lowered)
+    level = (replace(line, box=page.levelled(line.box)) for line in lowered)
+    return tuple(sorted(level, key=lambda line: (line.box.y + line.box.height / 2, line.box.x)))
 
 
 def _likely_turns(image: Grey) -> Iterator[tuple[int, float, Grey, Boxes]]:
@@ -95,7 +106,7 @@ def _likely_turns(image: Grey) -> Iterator[tuple[int, float, Grey, Boxes]]:
     for turn in (90, 0) if sidewaysness(lying) > 1 else (0, 90):
         boxes = glyphs(_upright(image, turn, 0)) if turn else lying
         page = _upright(image, turn, tilt := tilt_of(boxes))
-        boxes = glyphs(page) if tilt else boxes
+        boxes = glyphs(page) if abs(tilt) >= SLIGHT_TILT else boxes
         for each in (turn, turn + 180) if uprightness(boxes) > -SURELY_UPRIGHT / 2 else (turn + 180, turn):
             turned = _upright(page, each - turn, 0)
             yield each, tilt, turned, boxes if each == turn else glyphs(turned)
@@ -141,7 +152,7 @@ def _paper(image: Grey) -> float:
 def _upright(image: Grey, turn: int, tilt: float, rows: slice = slice(None)) -> Grey:
     """Turn and level a picture, and give these of its rows."""
     image = np.ascontiguousarray(np.rot90(image, turn // 90))
-    if not tilt:
+    if abs(tilt) < SLIGHT_TILT:
         return image[rows]
     height, width = image.shape
     straighten = cv2.getRotationMatrix2D((width / 2, height / 2), tilt, 1)

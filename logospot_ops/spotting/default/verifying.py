@@ -21,7 +21,7 @@ from logospot_ops.spotting.verdict import same_place
 SIDES = (22, 800)
 """Of a printed logo, in pixels at PAGE_DPI: from about 4 mm to 13 cm."""
 MOST_DISTORTION = 1.5
-ROUGH_SIDE, CLOSE_SIDE, FINE_SIDE = 24, 48, 96
+ROUGH_SIDE, CLOSE_SIDE = 24, 48
 HEAD_START = 0.25
 WORTH_ALIGNING, MOST_ALIGNED = 0.3, 16
 WORTH_SCORING, MOST_SCORED = 0.42, 10
@@ -55,7 +55,6 @@ class Verifier:
         self._forms, self._pixel = forms, pixel
         self._rough = lru_cache(2048)(lambda form: Aligner(forms[form], ROUGH_SIDE))
         self._close = lru_cache(512)(lambda form: Aligner(forms[form], CLOSE_SIDE))
-        self._fine = lru_cache(64)(lambda form: Aligner(forms[form], FINE_SIDE))
         self._is_plain = lru_cache(None)(lambda form: is_plain(forms[form]))
 
     def verify(self, page: Pyramid, proposals: Sequence[Candidate]) -> list[Fit]:
@@ -78,9 +77,6 @@ class Verifier:
             if any(correlation < best - 0.15 and _is_covered(box, other) for best, other in taken):
                 continue
             score = score_of(pair := pair_of(self._forms[pose.form], page, pose))
-            if VARIANT <= score < THRESHOLD:  # A thin stroke that is off by a pixel looks like a changed one.
-                finer = self._fine(pose.form).align(page, pose)[1]
-                score = max(score, score_of(pair_of(self._forms[pose.form], page, finer)))
             if score > PART_OF_MORE and is_part_of_more(self._forms[pose.form], page, pose, self._pixel):
                 score = PART_OF_MORE
             if score >= WORTH_A_GUESS:

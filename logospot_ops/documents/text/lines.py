@@ -29,6 +29,8 @@ PADDING = 0.06
 """Of a line's height: the paper that the reader sees above and below it."""
 RULED = 0.9
 """The share of half a strip's height that a border fills, with the gaps that a scan leaves in it."""
+GRAINY = 0.3
+"""Where a larger share of the columns look like borders, they are the grain of the paper."""
 ASPECTS = 0.5, 150
 """Width over height. What is narrower runs down the page, and what is longer is a rule."""
 JUDGED_LINES = 7
@@ -122,9 +124,9 @@ def _cut_out(image: Grey, core: NDArray[np.float32], pixel: float) -> Strip | No
     )
 
     inked = np.count_nonzero(_without_upright_rules(_edges(line)), axis=1)
-    middle, few = len(line) // 2, inked.max() / 40
-    top = middle - _rows_to_paper(inked[middle - 1 :: -1], few)
-    bottom = middle + 1 + _rows_to_paper(inked[middle + 1 :], few)
+    middle, most = len(line) // 2, inked.max()
+    top = middle - _rows_to_paper(inked[middle - 1 :: -1], most)
+    bottom = middle + 1 + _rows_to_paper(inked[middle + 1 :], most)
     padding = round(PADDING * (bottom - top))
     padded = np.pad(line, ((padding, padding), (0, 0)), "edge")[top : bottom + 2 * padding]
     return Strip(
@@ -132,16 +134,18 @@ def _cut_out(image: Grey, core: NDArray[np.float32], pixel: float) -> Strip | No
     )
 
 
-def _rows_to_paper(inked: NDArray[np.intp], few: float) -> int:
-    """How many rows come before the first blank one, or before the palest where lines touch."""
-    return int(np.argmax(inked <= max(few, inked.min())))
+def _rows_to_paper(inked: NDArray[np.intp], most: int) -> int:
+    """How many rows come before a blank one, or before the palest where lines touch. On grain, all."""
+    is_paper = inked <= np.clip(inked.min(), most / 40, most / 3)
+    return int(is_paper.argmax()) if is_paper.any() else len(inked)
 
 
 def _without_upright_rules(edges: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Drop the columns of a table's borders, which unlike letters run on to a strip's top or bottom."""
     wide = cv2.dilate(edges.view(np.uint8), np.ones((1, 3), np.uint8))
     upper, lower = (half.mean(axis=0) > RULED for half in np.array_split(wide, 2))
-    return edges[:, ~(upper | lower)]
+    is_rule = upper | lower
+    return edges if is_rule.mean() > GRAINY else edges[:, ~is_rule]
 
 
 def _at_height(line: Grey, height: int) -> Grey:

@@ -16,6 +16,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from logospot_ops.deciding.clues import Strength
 from logospot_ops.destinations import DISCARDED
 from logospot_ops.mailroom.ledger.tables import Document, Outcome, now
+from logospot_ops.spotting.match import VARIANT
 
 STATIC = {file.name: file.read_text("utf-8") for file in Path(__file__).with_name("static").iterdir()}
 VERSION = hashlib.sha256(repr(sorted(STATIC.items())).encode()).hexdigest()[:8]
@@ -104,6 +105,11 @@ def is_weak_guess(document: Document) -> bool:
     return not document.sender and evidence.get("score", 1) < evidence.get("threshold", 0)
 
 
+def is_far_fetched(document: Document) -> bool:
+    """The nearest logo is not even a variant, so one key must not file the letter under its sender."""
+    return is_weak_guess(document) and (document.evidence or {})["score"] < VARIANT
+
+
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
@@ -120,5 +126,5 @@ _TEMPLATES.filters.update(
     key_of=key_of,
     number="{:,}".format,
 )
-_TEMPLATES.tests.update(weak_guess=is_weak_guess)
+_TEMPLATES.tests.update(weak_guess=is_weak_guess, far_fetched=is_far_fetched)
 _TEMPLATES.globals.update(static=STATIC, version=VERSION, discarded=DISCARDED)

@@ -74,10 +74,15 @@ def test_a_guess_becomes_the_sender_only_if_confirmed(clerk, root, confirmed, se
     assert named(root, "unknown-1.pdf").sender == sender
 
 
-@pytest.mark.parametrize(("score", "look"), [(0.3, "faint"), (0.8, "primary")])
+@pytest.mark.parametrize(("score", "look"), [(0.6, "faint"), (0.8, "primary")])
 def test_a_guess_below_the_threshold_does_not_look_like_the_answer(clerk, root, score, look):
     guess(root, "unknown-1.pdf", evidence={"page": 1, "score": score, "threshold": 0.75})
     assert f'data-sender="ashgrove-pike" class="{look}"' in clerk.get("/review").text
+
+
+def test_no_key_files_a_letter_by_a_logo_that_is_another(clerk, root):
+    guess(root, "unknown-1.pdf", evidence={"page": 1, "score": 0.3, "threshold": 0.7})
+    assert 'data-key="g"' not in clerk.get("/review").text
 
 
 def test_undo_keeps_what_a_later_run_found(clerk, root):

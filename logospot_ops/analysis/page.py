@@ -214,7 +214,7 @@ class PageAnalysis(Wording):
         name = name_in(text)
         named, rest = replace(line, text=name), replace(line, text=text[len(name) :])
         is_a_detail = self.has_details(named) or (self.is_postal(line) and not self.is_postal(rest))
-        is_a_detail |= bool(re.match(r"\d\d+ ", name))  # A house number.
+        is_a_detail |= bool(re.match(r"\d\d+ |\d \S+ \S", name))  # A house number, unlike "7 News".
         is_a_label = re.search(r"[:#]", name) or self.is_label(line, "remit")
         is_no_name = self.is_stock(named) or is_a_label or (is_a_detail and not has_legal_form(fold(name)))
         return name if is_legible(line) and not is_no_name else ""

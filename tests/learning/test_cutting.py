@@ -32,6 +32,7 @@ def test_emblem_and_name_are_cut_as_one_without_the_address(tmp_path, company, s
         COMPANIES["wrenwick"].address,
         ("Berth 9, Old Quay", "Saltwick SW3 8LD"),
         ("Zollkai 4", "20457 Hamburg"),
+        ("3 Chancel Court", "Norbury Cross NC2 1AP"),
     ],
 )
 def test_an_address_beside_a_logo_has_no_name(tmp_path, address):

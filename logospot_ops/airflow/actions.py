@@ -82,7 +82,8 @@ class MailActionOperator(MailroomOperator):
             return
         if self.department not in (*mailroom.settings.places, *TRAYS):
             raise SetupError(
-                f"mailroom.toml has no department {self.department!r}. Add it, or remove this task."
+                f"mailroom.toml has no department {self.department!r}, only "
+                f"{', '.join(mailroom.settings.places)}. Correct the name in the DAG, or add the department."
             )
         raise AirflowSkipException("No delivery waits for this action.")
 

@@ -133,6 +133,13 @@ def _print_account(account: "Account", senders: list[dict[str, Any]]) -> None:
         )
         print_table(["Sender", "Goes to", "Letters", "Known by"], rows)
         say("")
+    if split:
+        rows = (
+            [s["name"], ", ".join(f"{kind} in {' and '.join(filed)}" for kind, filed in s["kinds"].items())]
+            for s in split
+        )
+        print_table(["Sender whose mail goes by its kind", "Filed"], rows)
+        say("")
     if inconsistent:
         say("Filed inconsistently. Set the department in the Gallery, or move the file and learn again:")
         rows = (
@@ -162,3 +169,5 @@ def _print_account(account: "Account", senders: list[dict[str, Any]]) -> None:
             f"Of the {tried} filed letters, each judged without itself and without your rules, it would have "
             f"routed {right} rightly and {wrong} wrongly, and left {left} for review."
         )
+        if left > right:
+            say("Each had one example fewer to go by than new mail has, which matters in a small filing.")

@@ -217,4 +217,4 @@ class Inquiry:
         return Sheet(page, text, self.knowledge, self._place(page), partial(self.text.picture, page.number))
 
     def _place(self, page: SpottedPage) -> str:
-        return f"page {page.number}" + ", behind a cover sheet" * (page in self.front[1:])
+        return f"page {page.number}" + " (behind a cover sheet)" * (page in self.front[1:])

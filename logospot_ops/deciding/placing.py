@@ -54,7 +54,8 @@ def place_for(kind: Kind, sender: str | None, registry: Registry) -> Place:
         return Place(own.department, f", and people filed {_this_kind(kind)} of that sender in {where}", True)
     if together := _kept_together(kinds, habits):
         files = reasons.listed([name for tally in kinds.values() for name in tally.letters[:1]])
-        return Place(together, f", whose mail of several kinds people all filed in {together}: {files}", True)
+        account = f", and people filed that sender's mail of several kinds in {together}: {files}"
+        return Place(together, account, True)
     if kind in ACCOUNTS and entry.department:
         return Place(entry.department)
     if usual and not _is_an_exception(usual, own, kinds, entry.department, habits):
@@ -65,7 +66,8 @@ def place_for(kind: Kind, sender: str | None, registry: Registry) -> Place:
         return Place(None, f", but {objection}")
     if entry.department or not learned:
         return Place(home, is_inferred=True)
-    return Place(home, f", whose mail people filed in {home}: {reasons.listed(learned.letters)}", True, True)
+    files = reasons.listed(learned.letters)
+    return Place(home, f", and people filed that sender's mail in {home}: {files}", True, True)
 
 
 def _by_kind(kind: Kind, habits: Habits, link: str) -> Place:
@@ -108,7 +110,7 @@ def _objection(home: str, kind: Kind, own: Tally, habits: Habits) -> str:
     others = habits.kinds.get(kind, Tally()).filed
     is_never_there = habits.kinds_tell and others and not any(_is_same(place, home) for place in others)
     if not is_borne_out and (habits.senders_split or (is_never_there and kind is not Kind.LETTER)):
-        return f"people file mail by its kind, and have yet to agree on {_this_kind(kind)} of that sender"
+        return f"mail is filed by its kind, and {_this_kind(kind)} of that sender has no place yet"
     return ""
 
 

@@ -31,7 +31,7 @@ def test_a_failed_run_and_mail_in_the_inbox_are_shown(clerk, root):
     drop(root, "late.pdf", b"%PDF")
     page = clerk.get("/")
     assert "The last run failed at" in words(page)
-    assert "1 file in the inbox is not taken in yet" in words(page)
+    assert "1 file in the inbox folder is not taken in yet" in words(page)
     assert 'href="/dags/route_mail/runs/manual%3A1"' in page.text
     assert "all accounted for" not in page.text
 

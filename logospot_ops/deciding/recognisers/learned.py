@@ -78,7 +78,7 @@ def _as_trusted(signs: list[Sign], registry: Registry) -> list[Clue]:
                     ", but it also fits a sender whose letters were filed differently",
                 )
             else:
-                strength, remark = Strength.GUESS, ", whose filed letters do not settle it yet"
+                strength, remark = Strength.GUESS, ", but too few of its letters have been filed alike"
         elif not stationery.trusted:
             strength = Strength.GUESS
         senders, evidence = first_for.setdefault(place, clue.senders), clue.evidence | {"learned": True}

@@ -20,7 +20,7 @@ class Sheet:
     """Of a scan it may hold only the head and the foot."""
     knowledge: Knowledge
     place: str
-    """What a reason calls it: "page 2, behind a cover sheet"."""
+    """What a reason calls it: "page 2 (behind a cover sheet)"."""
     picture: Callable[[], Grey]
 
     @property

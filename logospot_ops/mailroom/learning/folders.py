@@ -74,7 +74,7 @@ def learn_from_files(
     """Each letter is kept once it is read. Where they lay counts only once all are, since half a sender's
     letters may agree where the whole do not."""
     with mailroom.ledger.session() as session:
-        kinds = dict(session.execute(select(LetterRow.sha256, LetterRow.kind)).tuples().all())
+        kinds = {row.sha256: row.kind for row in session.execute(select(LetterRow.sha256, LetterRow.kind))}
     studied, with_kinds = set(kinds), {sha256 for sha256, kind in kinds.items() if kind}
     reader, letters, account = _Reader(mailroom, with_kinds), Letters(mailroom.ledger), Account()
     departments: defaultdict[str, set[str]] = defaultdict(set)

@@ -15,6 +15,7 @@ from logospot_ops.documents.limits import Limits
 from logospot_ops.documents.page import Box
 from logospot_ops.documents.reading import read_pages
 from logospot_ops.documents.sandbox.decoder import stop_decoder
+from logospot_ops.documents.text import scans
 from logospot_ops.documents.text.reader import NeedsOcr, PageText, TextReader, read_text
 from logospot_ops.errors import SetupError, UnreadableDocument
 from tests.deciding.typeset import BODY, typeset
@@ -68,6 +69,13 @@ def test_a_scan_is_read_whichever_way_up_it_lies(file, turn):
     text = read(file, letters.scanned(LETTER, skew=turn + 0.5, kind="TIFF", bitonal=True))
     assert (text.ocr, text.turn) == (True, turn)
     assert_the_name_is_placed(text, file)
+
+
+def test_a_page_that_seems_upside_down_is_turned_back_if_it_reads_as_gibberish(file, monkeypatch):
+    honest = scans.uprightness
+    monkeypatch.setattr(scans, "uprightness", lambda boxes: -honest(boxes))
+    text = read(file, letters.scanned(typeset((60, 30, "ACME TOOLS LIMITED", 24), BODY)))
+    assert (text.turn, text.lines[0].text) == (0, "ACME TOOLS LIMITED")
 
 
 def test_a_letterhead_is_read_through_the_speckles_of_tinted_paper(file):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 from itertools import pairwise
 
 import cv2
@@ -9,7 +10,7 @@ import numpy as np
 
 from logospot_ops.documents.page import Grey, is_blank
 from logospot_ops.documents.text.glyphs import Boxes, glyphs
-from logospot_ops.documents.text.lines import find_lines, upright_share
+from logospot_ops.documents.text.lines import Strip, find_lines, upright_share
 from logospot_ops.documents.text.ocr import Ocr
 from logospot_ops.documents.text.orientation import (
     FEWEST_LETTERS,
@@ -22,6 +23,8 @@ from logospot_ops.documents.text.page_text import FOOT, HEAD, TOP, Line, PageTex
 
 SURELY_UPRIGHT = 5
 """See `uprightness`."""
+GIBBERISH = 50
+"""A page that is read with less confidence may be upside down."""
 SLIGHT_TILT = 1.5
 """In degrees. Below it only the lines are levelled, since turning the whole picture blurs small type."""
 LETTERS_IN_PROSE = 40
@@ -39,11 +42,13 @@ def read_head(image: Grey, ocr: Ocr) -> PageText:
         share = 1.0 if uprightness(boxes) > SURELY_UPRIGHT else upright_share(strips, ocr.limits)
         height, width = page.shape
         text = PageText((), width, height, turn, True, tilt, middle, has_foot=not middle, body=body)
-        tries.append((share, head, strips, text))
-        if share > 0.5:
+        read = cache(partial(_with_head, text, head, strips, ocr))
+        # Blurred capitals can mislead about the turn, which then shows in the reading.
+        confidence = _confidence(read()) if share > 0.5 else 0
+        tries.append((confidence, share, read))
+        if confidence > GIBBERISH:
             break
-    _, head, strips, text = max(tries, key=lambda each: each[0])
-    return replace(text, lines=_placed(ocr.read(head, strips), text, 0))
+    return max(tries, key=lambda each: each[:2])[2]()
 
 
 def read_foot(image: Grey, head: PageText, ocr: Ocr) -> PageText:
@@ -82,6 +87,16 @@ def with_lettering(own: PageText, pictures: Grey, ocr: Ocr) -> PageText:
         for line in ocr.read(pictures)
     ]
     return replace(own, lines=(*read, *own.lines))
+
+
+def _with_head(text: PageText, head: Grey, strips: list[Strip], ocr: Ocr) -> PageText:
+    return replace(text, lines=_placed(ocr.read(head, strips), text, 0))
+
+
+def _confidence(text: PageText) -> float:
+    """The mean over its letters, out of 100."""
+    words = [pair for line in text.lines for pair in zip(line.text.split(), line.confidences, strict=True)]
+    return sum(len(word) * sure for word, sure in words) / max(sum(len(word) for word, _ in words), 1)
 
 
 def _with_rows(image: Grey, text: PageText, top: int, bottom: int, ocr: Ocr) -> PageText:

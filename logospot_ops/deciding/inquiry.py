@@ -30,7 +30,7 @@ TEXT_RECOGNISERS: tuple[Callable[[Sheet], Iterable[Clue]], ...] = (
     address_clues,
 )
 """For the senders that people have listed. What was learned counts only where these find nobody."""
-MAY_START = 0.4
+MAY_START = 0.15
 """From this chance that a letter starts on a later page, the page must show that it is the sender's."""
 UNSURE_EDGE = "It is unsure where in the stack this letter starts or ends"
 

@@ -112,7 +112,7 @@ def page_signs(ends: Ends) -> Signs:
         "little over the prose": bool(prose and not page.greets) * _ramp(len(opening), 6, 1),
         "the rest of a sentence": bool(prose and prose.text[0].islower() and len(opening) < 5),
         "a bare table": (not (ends.addresses or prose)) * _ramp(figures, 0.25, 0.5),
-        "a stamped back": len(page.legible) < 8 and any(page.has(line, "stamps") for line in ends.upper),
+        "a stamped back": len(page.legible) < 8 and any(page.has(line, "stamps") for line in page.legible),
         "continued": any(page.has(line, "continued") for line in ends.top),
         "terms or an enclosure": page.is_terms
         or any(page.starts(line, "enclosure") for line in ends.top[:3]),

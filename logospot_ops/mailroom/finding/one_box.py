@@ -1,7 +1,6 @@
 """Find a document by whatever a person remembers of it: words, its sender, its file's name or a VAT id."""
 
 from sqlalchemy import ColumnElement, and_, false, or_, select
-from sqlalchemy.orm import aliased
 
 from logospot_ops.mailroom.directory import directory
 from logospot_ops.mailroom.finding.word_index import MOST_TERMS, holds_words, words_in
@@ -41,9 +40,10 @@ def _is_from(term: str, senders: Registry) -> ColumnElement[bool]:
 
 def _is_named(term: str, ledger: Ledger) -> ColumnElement[bool]:
     """By its parts, so that "post.pdf" finds the piece "post (page 3).pdf"."""
-    named = aliased(Document)
-    holds = (named.folded_names.contains(part, autoescape=True) for part in words_in(term)[:MOST_TERMS])
-    query = select(named.id).where(*holds)
+    parts = words_in(term)[:MOST_TERMS]
+    holds = and_(*(Document.folded_names.contains(part, autoescape=True) for part in parts))
     with ledger.session() as session:
-        ids = session.scalars(query.limit(FEW_NAMES + 1)).all()
-    return Document.id.in_(query if len(ids) > FEW_NAMES else ids) if ids else false()
+        ids = session.scalars(select(Document.id).where(holds).limit(FEW_NAMES + 1)).all()
+    if len(ids) > FEW_NAMES:
+        return holds
+    return Document.id.in_(ids) if ids else false()

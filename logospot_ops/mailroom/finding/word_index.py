@@ -24,7 +24,8 @@ SHORTEST_BEGINNING = 3
 _HYPHEN_AT_LINE_END = re.compile(r"(?<=\w)[-\u00ad\u2010][ \t\r]*\n[ \t]*")
 _FTS = table("words_index", column("rowid"), column("words_index"), schema="main")
 """With its schema, so that a scoped ledger does not hide it. It leads only to `words`, which is scoped."""
-NOT_READ_WHOLE = Document.outcome.is_distinct_from(Outcome.DUPLICATE) & ~exists().where(
+_IS_NO_COPY = Document.outcome.is_distinct_from(Outcome.DUPLICATE)
+NOT_READ_WHOLE = _IS_NO_COPY & ~exists().where(
     WordsRow.document_id.between(Document.id, Document.id), WordsRow.is_whole
 )
 """A duplicate is found as its first copy. With = for BETWEEN, SQLite would read each row of words."""
@@ -65,7 +66,8 @@ def holds_words(typed: str, ledger: Ledger) -> ColumnElement[bool]:
         with ledger.session() as session:
             is_common = session.scalar(found.offset(MANY_HITS).limit(1)) is not None
         if is_common:  # Asking for each document is then quicker. The + 0 keeps SQLite to that order.
-            return exists().where(WordsRow.document_id == Document.id, (WordsRow.id + 0).in_(found))
+            holds = exists().where(WordsRow.document_id == Document.id, (WordsRow.id + 0).in_(found))
+            return _IS_NO_COPY & holds  # Copies have no words. Saying so leads it to a better index.
         matches = WordsRow.id.in_(found)
     else:
         words = func.array_to_tsvector(func.string_to_array(WordsRow.words, literal_column("' '")))

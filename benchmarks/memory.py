@@ -16,6 +16,7 @@ from logospot_ops.demo.logos import logo
 
 SENDER = "voltessa"
 MOST_GROWTH = 1.5
+BODY_OF_A_LATER_PAGE = "and the tariff stays as it was agreed for the rest of the term. " * 40
 
 
 class Cost(NamedTuple):
@@ -32,7 +33,8 @@ def make_mailroom(folder: Path, pages: int) -> None:
     (home / "sender.toml").write_text('department = "accounts"')
     (folder / "mailroom.toml").write_text('departments = ["accounts"]\nsettle_seconds = 0')
     (folder / "inbox").mkdir()
-    first, other = scanned(letter_from(SENDER), bitonal=True), scanned(letter(), bitonal=True)
+    later = letter(addressee=(), body=BODY_OF_A_LATER_PAGE)
+    first, other = scanned(letter_from(SENDER), bitonal=True), scanned(later, bitonal=True)
     (folder / "inbox/long.pdf").write_bytes(joined(first, *[other] * (pages - 1)))
 
 

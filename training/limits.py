@@ -46,7 +46,7 @@ def fit_limits(
         for pair, same in zip(variants, first, strict=True)
     ]
     fitted = np.quantile(final, 1 - VARIANTS_PASSED), sure, line.intercept_, line.coef_[0]
-    limits = Limits(*(round(float(value), 2) for value in fitted), outline_from=math.inf)
+    limits = Limits._make(round(float(value), 2) for value in (*fitted, math.inf))
     limits = with_outlines(limits, outlines, layers)
     weights.with_suffix(".json").write_text(json.dumps(limits._asdict(), indent=2) + "\n")
     return limits

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import sqlalchemy
 from filelock import FileLock
-from sqlalchemy import URL, column, create_engine, func, inspect, select, table
+from sqlalchemy import URL, String, column, create_engine, func, inspect, select, table
 from sqlalchemy.exc import DatabaseError, InterfaceError
 from sqlalchemy.orm import Session
 
@@ -79,7 +79,7 @@ class Ledger:
     def _migrate(self) -> None:
         known = sorted(file.name.partition("_")[0] for file in MIGRATIONS.glob("versions/[0-9]*.py"))
         with self._explained(), self.engine.connect() as connection:
-            stamp = select(column("version_num")).select_from(table(VERSION_TABLE))
+            stamp = select(column("version_num", String)).select_from(table(VERSION_TABLE))
             version = connection.scalar(stamp) if inspect(connection).has_table(VERSION_TABLE) else None
         if version == known[-1]:
             return

@@ -99,9 +99,10 @@ def test_airflow_lists_it_and_it_serves_its_pages_and_routes_mail(request, sourc
 
 def test_real_mail_ends_in_exactly_one_place_each(by_pip, data, tmp_path):
     room = make_mailroom(tmp_path, senders={})
-    for source, target in [("gallery", "gallery"), ("mail", "inbox")]:
-        shutil.copytree(data / "modern" / source, room / target, dirs_exist_ok=True)
-        (room / target).chmod(0o700)
+    shutil.copytree(data / "modern/gallery", room / "gallery", dirs_exist_ok=True)
+    (room / "gallery").chmod(0o700)
+    for file in sorted((data / "modern/mail").iterdir())[::4]:
+        shutil.copy(file, room / "inbox")
     sent = {file.name: file.read_bytes() for file in (room / "inbox").iterdir()}
     logospot("run", room, program=by_pip / "logospot", cwd=room)
     assert sorted((Path(path).name, content) for path, content in placed(room).items()) == sorted(

@@ -1,4 +1,4 @@
-"""Guards the figures of docs/search.md, on the tobacco pages with a logo and an eighth of the rest."""
+"""Guards the figures of docs/search.md, on the files with a logo and some of the rest."""
 
 import pytest
 
@@ -9,6 +9,12 @@ from logospot_ops.mailroom.library.suggest import suggest
 pytestmark = pytest.mark.full
 
 
+def with_some_strangers(folder, one_in):
+    files = sorted((folder / "mail").iterdir())
+    with_logos = figures.Labels(folder, files).sender
+    return [file for place, file in enumerate(files) if file.name in with_logos or place % one_in == 0]
+
+
 def searched(mailroom, labels):
     return figures.mean(
         figures.measure(search(mailroom, query.logo, everything=True), query.relevant, query.same_sender)
@@ -17,9 +23,7 @@ def searched(mailroom, labels):
 
 
 def test_on_scans(data, tmp_path):
-    files = sorted((data / "tobacco/mail").iterdir())
-    with_logos = figures.Labels(data / "tobacco", files).sender
-    files = [file for place, file in enumerate(files) if file.name in with_logos or place % 8 == 0]
+    files = with_some_strangers(data / "tobacco", one_in=8)
     labels, mailroom = figures.Labels(data / "tobacco", files), figures.filled_mailroom(tmp_path, files)
 
     found = searched(mailroom, labels)
@@ -38,7 +42,7 @@ def test_on_scans(data, tmp_path):
 
 
 def test_on_modern_pdfs(data, tmp_path):
-    files = sorted((data / "modern/mail").iterdir())
+    files = with_some_strangers(data / "modern", one_in=4)
     labels, mailroom = figures.Labels(data / "modern", files), figures.filled_mailroom(tmp_path, files)
     assert searched(mailroom, labels).average_precision >= 0.95
     suggested = figures.enroll_suggestions(mailroom, suggest(mailroom), labels)

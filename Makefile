@@ -31,7 +31,7 @@ lint: .venv/dev-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The others: spotting_accuracy spotting_stages spotting_scale deciding retrieval retrieval_cost pages memory backlog scheduling
+# The others are the modules of benchmarks/, such as deciding, commands, pages and memory.
 BENCHMARKS ?= spotting
 bench: test-programs .venv/dev-installed
 	set -e; for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name; done
